@@ -1,0 +1,1 @@
+//! Each command as a function, shared by the command line, R and Python.

@@ -1,0 +1,1 @@
+//! Tables in; run folders out and back.

@@ -1,0 +1,1 @@
+//! Each figure as a data table and as SVG, and the HTML page.

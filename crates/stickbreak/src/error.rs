@@ -1,0 +1,29 @@
+//! The ways in which a request can fail.
+
+/// Why a calculation gave no answer.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Error {
+    /// The data or the request is wrong. The message names the cause and, where there is one, the fix.
+    #[error("{0}")]
+    Invalid(String),
+    /// A numerical method failed on a valid request.
+    #[error("{0}")]
+    Numerical(String),
+    /// The caller asked to stop.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+/// A value, or the reason why there is none.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Returns [`Error::Invalid`] with a formatted message unless the condition holds.
+#[macro_export]
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::Invalid(format!($($message)+)).into());
+        }
+    };
+}

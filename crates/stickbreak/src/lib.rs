@@ -1,0 +1,16 @@
+//! Dirichlet-process mixtures for tests, trials and samples.
+//!
+//! A [`data::Dataset`] and [`options::FitOptions`] go in; a fit comes out. This crate opens no file and prints nothing.
+
+pub mod data;
+mod error;
+pub mod limits;
+pub mod measurement;
+pub mod numerics;
+pub mod options;
+pub mod population;
+pub mod posterior;
+pub mod prior;
+pub mod table;
+
+pub use error::{Error, Result};

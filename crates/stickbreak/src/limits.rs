@@ -1,0 +1,20 @@
+//! The largest requests that are accepted. Anything past them is refused before memory is set aside for it.
+
+/// Units in a fit or a prior.
+pub const UNITS: usize = 20_000_000;
+/// Items in a test.
+pub const ITEMS: usize = 10_000;
+/// Ordered categories of one item.
+pub const CATEGORIES: usize = 32;
+/// Chains in a fit.
+pub const CHAINS: usize = 64;
+/// Draws in one chain.
+pub const DRAWS: usize = 1_000_000;
+/// Numbers that a fit may keep: chains x draws x variables.
+pub const KEPT_VALUES: usize = 500_000_000;
+/// The concentration in a fit. A sweep holds about 20 alpha atoms.
+pub const ALPHA: f64 = 1_000.0;
+/// Threads.
+pub const THREADS: usize = 1_024;
+/// Plausible values per unit.
+pub const PLAUSIBLE_VALUES: usize = 100;

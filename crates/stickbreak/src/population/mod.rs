@@ -1,0 +1,1 @@
+//! The population: its atoms, its base measure and the moves that change them.

@@ -1,0 +1,89 @@
+//! Named columns: the shape in which every result leaves the library.
+
+/// The values of one column. A number that does not exist is NaN.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Column {
+    /// Real numbers.
+    Number(Vec<f64>),
+    /// Whole numbers.
+    Integer(Vec<i64>),
+    /// Text, exactly as the user gave it.
+    Text(Vec<String>),
+}
+
+impl Column {
+    /// The number of values.
+    pub fn len(&self) -> usize {
+        match self {
+            Column::Number(values) => values.len(),
+            Column::Integer(values) => values.len(),
+            Column::Text(values) => values.len(),
+        }
+    }
+
+    /// Whether there are no values.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+/// Named columns of one length.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Table {
+    columns: Vec<(String, Column)>,
+}
+
+impl Table {
+    /// Appends a column, which must be as long as the others.
+    pub fn with(mut self, name: impl Into<String>, column: Column) -> Self {
+        assert!(self.columns.is_empty() || column.len() == self.rows(), "columns differ in length");
+        self.columns.push((name.into(), column));
+        self
+    }
+
+    /// Appends a column of real numbers.
+    pub fn with_numbers(self, name: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
+        self.with(name, Column::Number(values.into_iter().collect()))
+    }
+
+    /// Appends a column of counts or positions.
+    pub fn with_counts(self, name: impl Into<String>, values: impl IntoIterator<Item = usize>) -> Self {
+        self.with(name, Column::Integer(values.into_iter().map(|value| value as i64).collect()))
+    }
+
+    /// Appends a column of text.
+    pub fn with_text(self, name: impl Into<String>, values: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with(name, Column::Text(values.into_iter().map(Into::into).collect()))
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, |(_, column)| column.len())
+    }
+
+    /// Every column with its name, in order.
+    pub fn columns(&self) -> &[(String, Column)] {
+        &self.columns
+    }
+
+    /// The column with this name.
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|(found, _)| found == name).map(|(_, column)| column)
+    }
+
+    /// The column of real numbers with this name.
+    pub fn numbers(&self, name: &str) -> Option<&[f64]> {
+        match self.column(name)? {
+            Column::Number(values) => Some(values),
+            _ => None,
+        }
+    }
+
+    /// The column of text with this name.
+    pub fn text(&self, name: &str) -> Option<&[String]> {
+        match self.column(name)? {
+            Column::Text(values) => Some(values),
+            _ => None,
+        }
+    }
+}
