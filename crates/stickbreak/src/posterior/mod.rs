@@ -1,1 +1,3 @@
 //! What can be read from the draws.
+
+pub mod diagnostics;
