@@ -1,1 +1,67 @@
-//! The `stickbreak` command.
+//! The command line: flags in; text, a progress bar and an exit status out.
+
+mod terminal;
+
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+};
+
+use clap::Parser;
+use stickbreak_commands::{Command, Context, Error, Outcome, Result};
+
+use terminal::Terminal;
+
+/// Dirichlet-process mixtures for tests, trials and samples
+#[derive(Parser)]
+#[command(name = "stickbreak", bin_name = "stickbreak", version, max_term_width = 120)]
+#[command(after_help = "Exit status: 0 done; 2 the input or the request is wrong; 3 not converged; 1 anything else.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true, display_order = 1000)]
+    json: bool,
+}
+
+/// Runs a command line, whose first word is the program's name, and returns the exit status.
+pub fn run(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
+    let arguments = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
+        Err(usage) => return if usage.print().is_ok() { usage.exit_code() as u8 } else { 1 },
+    };
+    execute(arguments).unwrap_or_else(|error| {
+        tell("error", &error.to_string());
+        error.exit_code()
+    })
+}
+
+fn execute(arguments: Arguments) -> Result<u8> {
+    let outcome = {
+        let terminal = Terminal::new();
+        let mut context = Context::new(&terminal);
+        context.saves_by_default = true;
+        arguments.command.run(&context)?
+    };
+    let printed = print(&outcome, arguments.json);
+    outcome.notes.iter().for_each(|note| tell("note", note));
+    printed.map_err(|cause| Error::Failed(format!("cannot write to standard output: {cause}")))?;
+    Ok(outcome.status.exit_code())
+}
+
+fn print(outcome: &Outcome, as_json: bool) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    if as_json {
+        writeln!(out, "{:#}", outcome.json)?;
+    } else {
+        writeln!(out, "{}", outcome.text.trim_end_matches('\n'))?;
+    }
+    out.flush()
+}
+
+/// Writes to standard error. If that fails too, nobody is left to tell.
+fn tell(kind: &str, message: &str) {
+    // Messages quote the user's file, whose control characters must not drive the terminal.
+    let message = message.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}");
+    let _ = writeln!(io::stderr(), "{kind}: {message}");
+}

@@ -1,1 +1,49 @@
-//! Each command as a function, shared by the command line, R and Python.
+//! Each Stickbreak command as a function, shared by the command line, R and Python.
+//!
+//! A [`Command`] and a [`Context`] go in, and an [`Outcome`] comes out. Nothing here touches the terminal.
+
+mod context;
+mod outcome;
+pub mod text;
+
+use serde::{Deserialize, Serialize};
+
+pub use context::{Context, Monitor};
+pub use outcome::{Outcome, Status, table_json};
+pub use stickbreak_io::{Cell, Cells, Error, Result, Sheet};
+
+/// A request. As JSON it is one flat object: `command`, and the flags with `_` for `-`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Subcommand))]
+#[serde(tag = "command", rename_all = "lowercase")]
+#[allow(clippy::large_enum_variant, reason = "a process holds one request at a time")]
+pub enum Command {
+    /// Print the version
+    #[cfg_attr(feature = "clap", command(hide = true))]
+    Version,
+}
+
+impl Command {
+    /// Reads a request from JSON. A null stands for the default, and an unknown option is refused.
+    pub fn from_json(json: &str) -> Result<Self> {
+        let invalid = |cause: serde_json::Error| Error::Invalid(format!("the request is wrong: {cause}"));
+        let mut given: serde_json::Map<_, _> = serde_json::from_str(json).map_err(invalid)?;
+        given.retain(|_, value| !value.is_null());
+        let command = Self::deserialize(&given).map_err(invalid)?;
+        // Serde cannot refuse unknown fields of flattened types, so look for the ones that left no trace.
+        let known = serde_json::to_value(&command).map_err(invalid)?;
+        let is_empty = |value: &serde_json::Value| value.as_array().is_some_and(Vec::is_empty);
+        match given.iter().find(|(name, value)| known.get(name).is_none() && !is_empty(value)) {
+            Some((name, _)) => Err(Error::Invalid(format!("there is no option named {name}"))),
+            None => Ok(command),
+        }
+    }
+
+    /// Carries out the request.
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let _ = context;
+        match self {
+            Self::Version => Ok(Outcome::new(env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_VERSION").into())),
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Numbers and tables as people read them.
+
+use stickbreak::table::{Column, Table};
+
+/// A number to three significant figures, or to the nearest whole number if that is finer.
+pub fn number(value: f64) -> String {
+    match value.abs() {
+        size if size.is_nan() => "NA".to_owned(),
+        0.0 => "0".to_owned(),
+        size if !(1e-4..1e9).contains(&size) => format!("{value:.2e}"),
+        size => format!("{value:.*}", (2.0 - size.log10().floor()).max(0.0) as usize),
+    }
+}
+
+/// A table in aligned columns under their names: text to the left, numbers to the right.
+pub fn table(table: &Table) -> String {
+    let mut lines = vec![String::new(); table.rows() + 1];
+    for (name, column) in table.columns() {
+        let mut cells = vec![name.clone()];
+        match column {
+            Column::Number(values) => cells.extend(values.iter().copied().map(number)),
+            Column::Integer(values) => cells.extend(values.iter().map(i64::to_string)),
+            Column::Text(values) => cells.extend(values.iter().cloned()),
+        }
+        let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0).min(60);
+        for (line, cell) in lines.iter_mut().zip(cells) {
+            *line += &match column {
+                Column::Text(_) => format!("  {cell:<width$}"),
+                _ => format!("  {cell:>width$}"),
+            };
+        }
+    }
+    lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
+}
