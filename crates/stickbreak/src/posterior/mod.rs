@@ -1,3 +1,4 @@
 //! What can be read from the draws.
 
 pub mod diagnostics;
+pub mod loo;
