@@ -1,4 +1,8 @@
 //! Quadrature, vector kernels and safe random draws.
 
 pub mod normal;
+pub mod panels;
 pub mod random;
+pub mod solve;
+pub mod special;
+pub mod tabulate;
