@@ -1,1 +1,12 @@
-//! Each figure as a data table and as SVG, and the HTML page.
+//! Figures and reports.
+//!
+//! A [`Figure`] is a table and a list of layers that say how to draw it, so Rust (as SVG), R and Python all draw the
+//! same numbers. A [`Page`] puts findings, figures and tables into one offline HTML file.
+
+pub mod figure;
+mod page;
+mod svg;
+pub mod words;
+
+pub use figure::{Axis, Figure, Layer};
+pub use page::{Block, Page, Section};
