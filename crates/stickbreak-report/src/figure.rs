@@ -284,3 +284,8 @@ pub fn rows(table: &Table, rows: &[usize]) -> Table {
         picked.with(name, column)
     })
 }
+
+/// `count` evenly spaced values, of which the first is `low` and the last is `high`.
+pub fn evenly(low: f64, high: f64, count: usize) -> impl Iterator<Item = f64> + Clone {
+    (0..count).map(move |step| low + (high - low) * step as f64 / (count - 1).max(1) as f64)
+}

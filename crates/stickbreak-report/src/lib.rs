@@ -5,8 +5,9 @@
 
 pub mod figure;
 mod page;
+mod prior;
 mod svg;
-pub mod words;
 
 pub use figure::{Axis, Figure, Layer};
 pub use page::{Block, Page, Section};
+pub use prior::prior_page;

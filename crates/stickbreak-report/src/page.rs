@@ -2,8 +2,9 @@
 
 use askama::Template;
 use stickbreak::table::{Column, Table};
+use stickbreak::words;
 
-use crate::{Figure, words};
+use crate::Figure;
 
 /// Rows of a table that a page shows. The rest belong in a file.
 const MOST_ROWS: usize = 600;

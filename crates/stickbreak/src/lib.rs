@@ -12,5 +12,6 @@ pub mod population;
 pub mod posterior;
 pub mod prior;
 pub mod table;
+pub mod words;
 
 pub use error::{Error, Result};

@@ -113,7 +113,7 @@ fn legend(layers: &[Layer], scene: &mut Scene) -> f64 {
     const INDENT: f64 = 26.0;
     let (mut x, mut bottom) = (WIDTH, 0.0);
     for (layer, label) in layers.iter().filter_map(|layer| Some((layer, shorten(layer.label.as_deref()?, 70)))) {
-        let width = 42.0 + 6.2 * label.chars().count() as f64;
+        let width = 44.0 + 6.4 * label.chars().count() as f64;
         if x + width > WIDTH + 12.0 {
             (x, bottom) = (INDENT, bottom + LINE_HEIGHT - 2.0);
         }

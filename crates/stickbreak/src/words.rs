@@ -1,5 +1,7 @@
 //! Numbers as they stand in a sentence or a table.
 
+pub use crate::prior::words::percent;
+
 /// A number to three significant figures, or to the nearest whole number if that is finer.
 pub fn number(value: f64) -> String {
     match value.abs() {
@@ -23,16 +25,6 @@ pub fn rounded(value: f64, spread: f64) -> String {
 pub fn estimate(value: f64, lower: f64, upper: f64) -> String {
     let [value, lower, upper] = [value, lower, upper].map(|each| rounded(each, (upper - lower) / 2.0));
     format!("{value} (95% interval {lower} to {upper})")
-}
-
-/// A probability as a percentage that never rounds to nothing or to certainty.
-pub fn percent(share: f64) -> String {
-    match share {
-        _ if share > 0.0 && share < 0.001 => "under 0.1%".into(),
-        _ if share > 0.999 && share < 1.0 => "over 99.9%".into(),
-        0.001..0.095 | 0.99..1.0 => format!("{:.1}%", 100.0 * share),
-        _ => format!("{:.0}%", 100.0 * share),
-    }
 }
 
 /// A count with commas between the thousands.
