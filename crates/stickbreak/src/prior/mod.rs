@@ -1,37 +1,42 @@
 //! Laws of the cluster count and of the weights, priors on alpha, and elicitation.
+//!
+//! An [`AlphaPrior`] and a number of units make a [`PriorLaw`], which answers every question about the prior.
+//! [`PriorOptions::elicit`] goes the other way, from a belief to a prior.
+//!
+//! ```
+//! use stickbreak::prior::{PriorLaw, PriorOptions, Weight};
+//!
+//! let belief = PriorOptions { clusters: Some(5.0), variance: Some(10.0), ..Default::default() };
+//! let law = PriorLaw::new(belief.resolve(50)?, 50)?;
+//! assert!((law.cluster_moments().mean - 5.0).abs() < 1e-9);
+//! assert!((law.weight_tail(Weight::Largest, 0.5) - 0.642).abs() < 1e-3);
+//! # Ok::<(), stickbreak::Error>(())
+//! ```
 
 mod alpha;
+mod describe;
+pub mod elicit;
+mod export;
+mod finite;
 mod fit;
 mod given;
 mod law;
+mod options;
+mod partition;
+pub mod process;
+mod vectors;
 mod weights;
 pub mod words;
 
-use serde::{Deserialize, Serialize};
-
 pub use alpha::AlphaPrior;
+pub use describe::{Clusters, Description, Weights};
+pub use elicit::Elicited;
+pub use export::ModelLines;
+pub use finite::{Components, finite_mixture_pmf};
 pub use fit::FitPrior;
 pub use given::ln_stirling;
 pub use law::{ClusterPmf, Moments, PriorLaw};
+pub use options::{Confidence, Method, PriorOptions, Rule};
+pub use partition::Partition;
+pub use vectors::{Function, Quantity};
 pub use weights::Weight;
-
-/// A prior on alpha, or a belief from which to derive one.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::Args))]
-#[serde(default)]
-pub struct PriorOptions {
-    /// A fixed alpha
-    #[cfg_attr(feature = "clap", arg(long))]
-    pub alpha: Option<f64>,
-    /// A prior on alpha: SHAPE,RATE for a Gamma, stirling-gamma:A,B[,M], or jeffreys (default: 1,3)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "PRIOR"))]
-    pub alpha_prior: Option<AlphaPrior>,
-}
-
-impl PriorOptions {
-    /// The prior that these options ask for.
-    pub fn resolve(&self, units: usize) -> crate::Result<AlphaPrior> {
-        crate::require!(self.alpha.is_none() || self.alpha_prior.is_none(), "give --alpha or --alpha-prior, not both");
-        self.alpha.map(AlphaPrior::Fixed).or(self.alpha_prior).unwrap_or_default().checked(units)
-    }
-}
