@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::given::{Count, alpha_at, ln_one_cluster};
-use super::words::figure;
+use crate::words::figure;
 use crate::{Error, Result, limits, require};
 
 /// The smallest and the largest shape of a Gamma prior.
@@ -101,7 +101,7 @@ impl AlphaPrior {
 
     /// The flag that asks for this prior, with six significant digits.
     pub fn flag(self) -> String {
-        let short = |value: f64| super::words::significant(value, 6);
+        let short = |value: f64| crate::words::significant(value, 6);
         match self {
             Self::Fixed(alpha) => format!("--alpha {}", short(alpha)),
             Self::Gamma { shape, rate } => format!("--alpha-prior {},{}", short(shape), short(rate)),

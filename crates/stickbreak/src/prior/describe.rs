@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::words::{figure, percent, share, significant};
 use super::{AlphaPrior, ClusterPmf, Moments, PriorLaw, Weight};
+use crate::words::{figure, percent, share, significant};
 
 /// Dominance is high when the first weight's chance of exceeding a half is above this.
 pub(super) const HIGH_DOMINANCE: f64 = 0.4;

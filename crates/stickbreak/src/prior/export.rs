@@ -5,10 +5,10 @@ use serde::Serialize;
 use super::elicit::match_moments;
 use super::given::alpha_at;
 use super::options::inside_unit;
-use super::words::significant;
 use super::{AlphaPrior, PriorLaw};
 use crate::Result;
 use crate::numerics::solve::Search;
+use crate::words::significant;
 
 /// A prior as a line of each modelling language.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -1,9 +1,9 @@
 //! The prior on alpha as a fit uses it: cut off at the limit on alpha.
 
 use super::law::{LEAST_ALPHA, PriorLaw, ln_likelihood};
-use super::words::{figure, percent, significant};
 use super::{AlphaPrior, Weight};
 use crate::numerics::random::{self, Random};
+use crate::words::{figure, percent, significant};
 use crate::{Result, limits, require};
 
 /// A prior on alpha, given that alpha is at most [`limits::ALPHA`].

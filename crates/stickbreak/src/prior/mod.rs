@@ -26,7 +26,6 @@ mod partition;
 pub mod process;
 mod vectors;
 mod weights;
-pub mod words;
 
 pub use alpha::AlphaPrior;
 pub use describe::{Clusters, Description, Weights};

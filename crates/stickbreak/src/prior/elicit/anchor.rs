@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::family::Family;
-use crate::prior::words::{figure, percent};
 use crate::prior::{AlphaPrior, Moments, PriorLaw, Weight};
 use crate::table::Table;
+use crate::words::{figure, percent};
 use crate::{Error, Result};
 
 /// A number that describes a weight. Each falls as alpha grows.

@@ -3,8 +3,8 @@
 use super::moments::{alpha_for_mean, closed_form, match_moments};
 use super::statements;
 use super::target::{self, Interval};
-use crate::prior::words::{figure, percent};
 use crate::prior::{AlphaPrior, ClusterPmf, Method, Moments, PriorLaw, PriorOptions, Rule, Weight};
+use crate::words::{figure, percent};
 use crate::{Error, Result, require};
 
 pub(super) enum Belief {

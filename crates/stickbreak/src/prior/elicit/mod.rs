@@ -15,8 +15,8 @@ pub use moments::{alpha_for_mean, closed_form, match_moments, variance_range};
 
 use super::describe::HIGH_DOMINANCE;
 use super::options::inside_unit;
-use super::words::{figure, percent};
 use super::{AlphaPrior, Method, Moments, PriorLaw, PriorOptions};
+use crate::words::{figure, percent};
 use crate::{Result, require};
 
 /// A prior that was derived from a belief, and how well it holds that belief.

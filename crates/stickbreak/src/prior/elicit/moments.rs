@@ -2,8 +2,8 @@
 
 use super::family::Family;
 use crate::prior::given::{Count, alpha_at, ln_alpha_for_mean};
-use crate::prior::words::{figure, significant};
 use crate::prior::{AlphaPrior, Moments, PriorLaw};
+use crate::words::{figure, significant};
 use crate::{Error, Result, require};
 
 /// The fixed alpha at which the count has this mean.

@@ -4,8 +4,8 @@ use super::family::Family;
 use super::moments::{alpha_for_mean, mean_condition};
 use super::target::Interval;
 use crate::prior::options::inside_unit;
-use crate::prior::words::{figure, significant};
 use crate::prior::{PriorLaw, Weight};
+use crate::words::{figure, significant};
 use crate::{Error, Result, require};
 
 /// How far a chance lies above its target, in log odds.

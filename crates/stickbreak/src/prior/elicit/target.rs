@@ -7,8 +7,8 @@ use super::moments::alpha_for_mean;
 use crate::numerics::solve::Search;
 use crate::numerics::tabulate::tabulate;
 use crate::prior::given::ln_scaled_stirling;
-use crate::prior::words::figure;
 use crate::prior::{ClusterPmf, PriorLaw};
+use crate::words::figure;
 use crate::{Error, Result, limits, require};
 
 /// A belief that the count lies in an interval.
