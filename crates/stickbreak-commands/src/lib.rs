@@ -4,6 +4,7 @@
 
 mod context;
 mod outcome;
+pub mod prior;
 pub mod text;
 
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,12 @@ pub use stickbreak_io::{Cell, Cells, Error, Result, Sheet};
 #[serde(tag = "command", rename_all = "lowercase")]
 #[allow(clippy::large_enum_variant, reason = "a process holds one request at a time")]
 pub enum Command {
+    /// Show what a prior on alpha implies for the clusters and their weights
+    Prior(prior::PriorRequest),
+    /// Turn a belief about the clusters into a prior on alpha
+    Elicit(prior::ElicitRequest),
+    /// Evaluate the law of alpha, the clusters or a weight under a prior, or draw from it
+    Law(prior::LawRequest),
     /// Print the version
     #[cfg_attr(feature = "clap", command(hide = true))]
     Version,
@@ -41,8 +48,10 @@ impl Command {
 
     /// Carries out the request.
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let _ = context;
         match self {
+            Self::Prior(request) => prior::describe(request, context),
+            Self::Elicit(request) => prior::elicit(request, context),
+            Self::Law(request) => prior::law(request, context),
             Self::Version => Ok(Outcome::new(env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_VERSION").into())),
         }
     }

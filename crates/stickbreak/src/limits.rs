@@ -19,6 +19,6 @@ pub const THREADS: usize = 1_024;
 /// Plausible values per unit.
 pub const PLAUSIBLE_VALUES: usize = 100;
 /// The largest count in a distribution that a prior is fitted to.
-pub const TARGET_COUNTS: usize = 1_000_000;
+pub const TARGET_COUNTS: usize = 100_000;
 /// Units x components, for the count under a mixture of finite mixtures.
 pub const FINITE_MIXTURE_WORK: usize = 2_000_000_000;

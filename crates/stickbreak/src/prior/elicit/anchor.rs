@@ -83,6 +83,11 @@ impl Anchor {
         if matches!(self.statistic, Statistic::Tail(_)) { percent(value) } else { figure(value) }
     }
 
+    /// A value that the user chose, with all its digits.
+    pub fn show_wanted(&self, value: f64) -> String {
+        if matches!(self.statistic, Statistic::Tail(_)) { figure(100.0 * value) + "%" } else { figure(value) }
+    }
+
     fn reached(&self, law: Option<PriorLaw>, lambda: Option<f64>, loss: impl Fn(&PriorLaw) -> f64) -> Result<TradeOff> {
         let law = law.ok_or_else(|| Error::Invalid(format!("no prior brings {} to {}", self.name(), self.target)))?;
         let (count, achieved) = (law.cluster_moments(), self.under(&law));
@@ -123,13 +128,14 @@ impl Anchor {
 
     /// The trade-off at the largest lambda on the curve whose statistic is at most `tolerated`.
     pub fn choose(&self, start: &PriorLaw, tolerated: f64) -> Result<TradeOff> {
-        let mut least = f64::INFINITY;
-        for lambda in lambdas().into_iter().rev() {
-            let found = self.soft(start, lambda)?;
-            if found.achieved <= tolerated {
-                return Ok(found);
-            }
-            least = least.min(found.achieved);
+        // More weight on the count never brings the statistic nearer to its target, so bisection finds the place.
+        let lambdas = lambdas();
+        let passing =
+            lambdas.partition_point(|&at| self.soft(start, at).is_ok_and(|found| found.achieved <= tolerated));
+        let found = self.soft(start, lambdas[passing.saturating_sub(1)])?;
+        let least = found.achieved;
+        if least <= tolerated {
+            return Ok(found);
         }
         Err(Error::Invalid(format!(
             "no lambda brings {} down to {tolerated}; the least it reaches is {}. Give --lambda, a lower aim, --tolerate {} \

@@ -164,6 +164,11 @@ pub(super) fn named<const N: usize>(things: [(&'static str, bool); N]) -> Vec<&'
 }
 
 impl Method {
+    /// Whether a second anchor may follow. It would undo the point of an approximation, or of a fixed alpha.
+    pub fn takes_anchor(self) -> bool {
+        !matches!(self, Self::ClosedForm | Self::Fixed)
+    }
+
     /// The value of `--method`.
     pub fn flag(self) -> &'static str {
         match self {

@@ -68,7 +68,7 @@ impl PriorOptions {
         let (belief, anchor) = (Belief::read(self, units)?, self.anchor()?);
         let method = self.method.unwrap_or(belief.methods()[0]);
         require!(
-            anchor.is_none() || !matches!(method, Method::ClosedForm | Method::Fixed),
+            anchor.is_none() || method.takes_anchor(),
             "a second anchor cannot go with --method {}",
             method.flag()
         );
@@ -162,11 +162,11 @@ impl Elicited {
             _ => {}
         }
         if let Some(Anchored { anchor, before, tolerated, reached }) = self.anchor {
-            let (name, target, before) = (anchor.name(), anchor.show(anchor.target), anchor.show(before));
+            let (name, target, before) = (anchor.name(), anchor.show_wanted(anchor.target), anchor.show(before));
             let wish = if reached.lambda.is_some() { "near" } else { "at most" };
             lines.push(format!("You also asked for {name} to be {wish} {target}."));
             if let (Some(most), Some(lambda)) = (tolerated, reached.lambda) {
-                lines.push(format!("The largest lambda that keeps it to {} is {lambda}.", anchor.show(most)));
+                lines.push(format!("The largest lambda that keeps it to {} is {lambda}.", anchor.show_wanted(most)));
             }
             lines.push(if self.prior == self.unanchored.prior() {
                 format!("It stays at {before}, and nothing was given up on the count.")
