@@ -1,0 +1,10 @@
+//! The commands, as R and Python call them.
+
+mod prior;
+
+use serde_json::Value;
+use stickbreak_commands::{Command, Context, Outcome, Result};
+
+fn run(request: Value) -> Result<Outcome> {
+    Command::from_json(&request.to_string())?.run(&Context::new(&()))
+}
