@@ -134,6 +134,33 @@ impl Observations {
         }
     }
 
+    /// The observations of these units, in this order.
+    pub fn subset(&self, rows: &[usize]) -> Self {
+        let pick = |pairs: &[[f64; 2]]| rows.iter().map(|&row| pairs[row]).collect();
+        match self {
+            Self::Responses(responses) => {
+                let (mut ends, mut answers) = (Vec::new(), Vec::new());
+                for &row in rows {
+                    answers.extend(responses.person(row));
+                    ends.push(answers.len());
+                }
+                Self::Responses(Responses { items: responses.items.clone(), ends, answers })
+            }
+            Self::Estimates(pairs) => Self::Estimates(pick(pairs)),
+            Self::Binomial(pairs) => Self::Binomial(pick(pairs)),
+            Self::Poisson(pairs) => Self::Poisson(pick(pairs)),
+            Self::Values(values) => Self::Values(rows.iter().map(|&row| values[row]).collect()),
+        }
+    }
+
+    /// The responses, if this is a test.
+    pub fn responses(&self) -> Option<&Responses> {
+        match self {
+            Self::Responses(responses) => Some(responses),
+            _ => None,
+        }
+    }
+
     /// What is wrong with one unit's observation: which of its numbers (0 or 1), and why.
     pub fn fault(&self, row: usize) -> Option<(usize, &'static str)> {
         let is_count = |value: f64| value >= 0.0 && value.fract() == 0.0 && value <= 1e15;

@@ -4,6 +4,7 @@
 
 pub mod data;
 mod error;
+pub mod fit;
 pub mod limits;
 pub mod measurement;
 pub mod numerics;
@@ -11,7 +12,10 @@ pub mod options;
 pub mod population;
 pub mod posterior;
 pub mod prior;
+pub mod sampler;
 pub mod table;
 pub mod words;
 
 pub use error::{Error, Result};
+pub use fit::Fit;
+pub use sampler::{Chain, Monitor, Progress, Silent};

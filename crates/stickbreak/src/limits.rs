@@ -22,3 +22,5 @@ pub const PLAUSIBLE_VALUES: usize = 100;
 pub const TARGET_COUNTS: usize = 100_000;
 /// Units x components, for the count under a mixture of finite mixtures.
 pub const FINITE_MIXTURE_WORK: usize = 2_000_000_000;
+/// Units in a co-clustering matrix.
+pub const CO_CLUSTERED: usize = 5_000;

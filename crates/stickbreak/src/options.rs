@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::prior::PriorOptions;
+use crate::prior::{AlphaPrior, PriorOptions};
 
 /// The family of the population.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -157,6 +157,9 @@ pub struct FitOptions {
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub population: PopulationOptions,
+    /// The prior on alpha that the options came to. A fit records it here, and does not read it.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub prior_used: Option<AlphaPrior>,
     /// Chains (default: 4)
     #[cfg_attr(feature = "clap", arg(long))]
     pub chains: Option<usize>,

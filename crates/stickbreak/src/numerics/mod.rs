@@ -1,8 +1,10 @@
 //! Quadrature, vector kernels and safe random draws.
 
+pub mod grid;
 pub mod normal;
 pub mod panels;
 pub mod random;
 pub mod solve;
 pub mod special;
 pub mod tabulate;
+pub mod vector;

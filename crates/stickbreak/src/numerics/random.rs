@@ -84,3 +84,39 @@ pub fn slice(random: &mut Random, current: f64, width: f64, mut ln_density: impl
     }
     current
 }
+
+/// Deals `trials` among cells in proportion to shares that sum to `total`, and adds them to `tally`.
+///
+/// It stops as soon as none are left, so the largest shares should come first.
+#[inline]
+pub fn multinomial(
+    random: &mut Random,
+    trials: u32,
+    total: f64,
+    shares: impl Iterator<Item = (usize, f64)>,
+    tally: &mut [u32],
+) {
+    let (mut left, mut rest) = (trials, total);
+    let mut largest = (0, 0.0);
+    // Once one trial is left, this is where it falls among the remaining shares.
+    let mut mark = f64::NAN;
+    for (cell, share) in shares {
+        if left == 0 {
+            return;
+        }
+        let taken = if left == 1 {
+            mark = if mark.is_nan() { rest * uniform(random) } else { mark } - share;
+            u32::from(mark < 0.0)
+        } else {
+            binomial(random, left.into(), share / rest) as u32
+        };
+        tally[cell] += taken;
+        left -= taken;
+        rest -= share;
+        if share > largest.1 {
+            largest = (cell, share);
+        }
+    }
+    // Rounding can leave the shares a hair short of their total.
+    tally[largest.0] += left;
+}

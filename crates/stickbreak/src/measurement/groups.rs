@@ -1,0 +1,79 @@
+//! Sets of units that share a likelihood, in an order that does not depend on the order of the rows.
+
+use std::hash::Hash;
+
+use foldhash::HashMap;
+
+use crate::data::Observations;
+
+/// A partition of the units.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Groups {
+    /// The group of each unit.
+    pub of_unit: Vec<u32>,
+    /// The number of units in each group.
+    pub counts: Vec<u32>,
+    /// One unit of each group.
+    pub examples: Vec<usize>,
+}
+
+impl Groups {
+    /// Groups units with equal keys, in increasing order of key.
+    pub fn by<Key: Hash + Ord + Copy>(units: usize, key: impl Fn(usize) -> Key) -> Self {
+        let mut places = HashMap::default();
+        let mut found = Vec::new();
+        let mut of_unit = Vec::with_capacity(units);
+        for unit in 0..units {
+            let key = key(unit);
+            of_unit.push(*places.entry(key).or_insert_with(|| {
+                found.push((key, unit, found.len()));
+                found.len() as u32 - 1
+            }));
+        }
+        drop(places);
+        found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let mut sorted_place = vec![0; found.len()];
+        for (place, &(_, _, first_place)) in (0..).zip(&found) {
+            sorted_place[first_place] = place;
+        }
+        let mut counts = vec![0; found.len()];
+        for group in &mut of_unit {
+            *group = sorted_place[*group as usize];
+            counts[*group as usize] += 1;
+        }
+        Self { of_unit, counts, examples: found.into_iter().map(|(_, unit, _)| unit).collect() }
+    }
+
+    /// Groups units whose observations are exactly equal.
+    pub fn identical(observations: &Observations) -> Self {
+        let units = observations.units();
+        match observations {
+            Observations::Responses(responses) => Self::by(units, |unit| responses.person(unit)),
+            Observations::Values(values) => Self::by(units, |unit| in_order(values[unit])),
+            Observations::Estimates(pairs) | Observations::Binomial(pairs) | Observations::Poisson(pairs) => {
+                Self::by(units, |unit| pairs[unit].map(in_order))
+            }
+        }
+    }
+
+    /// The number of groups.
+    pub fn len(&self) -> usize {
+        self.counts.len()
+    }
+
+    /// Whether there are no units.
+    pub fn is_empty(&self) -> bool {
+        self.counts.is_empty()
+    }
+
+    /// Gives each unit the value of its group.
+    pub fn spread<'a, T: Copy>(&'a self, values: &'a [T]) -> impl Iterator<Item = T> + 'a {
+        self.of_unit.iter().map(|&group| values[group as usize])
+    }
+}
+
+/// An integer that sorts as the number does. Both zeros give the same one.
+pub(crate) fn in_order(value: f64) -> i64 {
+    let bits = (value + 0.0).to_bits() as i64;
+    if bits < 0 { bits ^ i64::MAX } else { bits }
+}

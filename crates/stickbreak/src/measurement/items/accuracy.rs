@@ -1,0 +1,61 @@
+//! Chooses the grid, by comparing it with one that is much finer and wider.
+
+use super::{Design, Item, ItemLikelihood};
+use crate::numerics::grid::Span;
+use crate::population::{Atom, Base, law};
+
+/// The error allowed in any one person's log likelihood.
+const TOLERANCE: f64 = 1e-6;
+/// A grid is chosen to do this well, since it also has to serve the next few draws.
+const AIM: f64 = TOLERANCE / 8.0;
+/// No grid has more blocks than this.
+const MOST_BLOCKS: usize = 512;
+
+/// The widest spacing at which the trapezoid rule meets the tolerance on nearly every kernel that the base measure
+/// gives. Its error on a kernel of width s is 2 exp(-2 pi^2 s^2 / spacing^2).
+fn kernel_spacing(base: &Base) -> f64 {
+    let rarely_exceeded = base.shape + 2.5 * base.shape.sqrt() + 3.0;
+    1.15 * (base.scale / rarely_exceeded).sqrt()
+}
+
+/// A grid on which no row's log likelihood is off by more than the tolerance, and the largest error that was seen.
+///
+/// The search starts from `previous`, so that it is short.
+pub(crate) fn fit_span(
+    design: &Design,
+    items: &[Item],
+    atoms: &[Atom],
+    base: Option<&Base>,
+    previous: Option<Span>,
+) -> (Span, f64) {
+    let [low, high] = [0.001, 0.999].map(|level| law::quantile(atoms, level));
+    let widest = base.map_or(f64::INFINITY, kernel_spacing).min((high - low) / 6.0);
+    let mut span = previous.unwrap_or(Span { centre: 0.0, reach: 0.6 * (high - low), spacing: widest });
+    span.centre += (0.5 * (low + high) - span.centre) * if previous.is_some() { 0.3 } else { 1.0 };
+    span.spacing = span.spacing.min(widest).max(span.reach / (3 * MOST_BLOCKS) as f64);
+
+    let mut likelihood = ItemLikelihood::new(design, span, items);
+    let mut ln_rows = |span: Span| {
+        likelihood.set(Some(span), |_| ());
+        likelihood.value(&likelihood.on_grid(atoms));
+        likelihood.ln_rows().to_vec()
+    };
+    let gap = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+    let finer = |span: Span, factor: f64| Span { spacing: span.spacing / factor, ..span };
+    let wider = |span: Span, factor: f64| Span { reach: span.reach * factor, ..span };
+    let mut has_grown = false;
+    loop {
+        let exact = ln_rows(finer(wider(span, 2.0), 1.6));
+        let error = gap(&ln_rows(span), &exact);
+        if error <= AIM || span.blocks() > MOST_BLOCKS {
+            let coarser = [finer(span, 0.9), wider(span, 0.9)].into_iter().filter(|span| span.spacing <= widest);
+            let mut spare =
+                coarser.filter(|_| !has_grown && error < AIM / 8.0).map(|span| (span, gap(&ln_rows(span), &exact)));
+            return spare.find(|&(_, error)| error < AIM / 8.0).unwrap_or((span, error));
+        }
+        let step = if error > 1e-3 { 1.4 } else { 1.12 };
+        let needs_reach = gap(&ln_rows(wider(span, 2.0)), &exact) < gap(&ln_rows(finer(span, 1.6)), &exact);
+        span = if needs_reach { wider(span, step) } else { finer(span, step) };
+        has_grown = true;
+    }
+}

@@ -1,0 +1,246 @@
+//! The likelihood of a test under given items and a given population, with its gradient.
+
+use super::Item;
+use super::curves::Evidence;
+use super::design::Design;
+use super::rows::{Batch, Pass, Row, gather_curves, scatter_curves, tally};
+use super::scores::Scores;
+use super::table::Table;
+use crate::numerics::grid::{Grid, Span};
+use crate::numerics::random::{Random, multinomial};
+use crate::numerics::vector::{Block, LANES, add_scaled, clear, dot, flat, flat_mut, take_logs};
+use crate::population::{Atom, law};
+
+/// Posterior mass this far below a row's peak, in logs, is left out: about 1e-9 of the row.
+const DEPTH: f64 = 20.0;
+
+/// A population on a grid.
+#[derive(Debug, Clone)]
+pub(crate) struct NodeMasses {
+    masses: Vec<Block>,
+    logs: Vec<Block>,
+}
+
+/// One chain's working copy of the likelihood.
+#[derive(Debug, Clone)]
+pub(crate) struct ItemLikelihood<'a> {
+    design: &'a Design,
+    grid: Grid,
+    items: Vec<Item>,
+    terms: Vec<Block>,
+    steps: Vec<Block>,
+    parts: Vec<Block>,
+    scores: Scores,
+    batch: Batch,
+    part_masses: Vec<Block>,
+    term_masses: Vec<Block>,
+    ln_rows: Vec<Block>,
+    means: Vec<f64>,
+}
+
+impl<'a> ItemLikelihood<'a> {
+    pub fn new(design: &'a Design, span: Span, items: &[Item]) -> Self {
+        let mut likelihood = Self {
+            design,
+            grid: Grid::new(span),
+            items: items.to_vec(),
+            terms: Vec::new(),
+            steps: Vec::new(),
+            parts: Vec::new(),
+            scores: Scores::default(),
+            batch: Batch::default(),
+            part_masses: Vec::new(),
+            term_masses: Vec::new(),
+            ln_rows: vec![Block::ZERO; design.rows().div_ceil(LANES)],
+            means: vec![0.0; design.rows()],
+        };
+        likelihood.set(None, |_| ());
+        likelihood
+    }
+
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    pub fn nodes(&self) -> &[Block] {
+        self.grid.nodes()
+    }
+
+    /// Lays a new grid if one is given, and lets `edit` change the items.
+    pub fn set(&mut self, span: Option<Span>, edit: impl FnOnce(&mut [Item])) {
+        if let Some(span) = span {
+            self.grid = Grid::new(span);
+        }
+        edit(&mut self.items);
+        self.scores.update(self.design, &self.items);
+        let (design, nodes) = (self.design, self.grid.nodes());
+        let (width, items) = (nodes.len(), self.items.len());
+        self.terms.resize(design.first_term[items] * width, Block::ZERO);
+        self.steps.resize((design.first_category[items] - items) * width, Block::ZERO);
+        for (index, item) in self.items.iter().enumerate() {
+            let terms = &mut self.terms[design.first_term[index] * width..design.first_term[index + 1] * width];
+            let steps =
+                &mut self.steps[(design.first_category[index] - index) * width..][..item.thresholds.len() * width];
+            item.curves(design.model, nodes, terms, steps);
+        }
+        gather_curves(&design.forms.parts, &self.terms, width, &mut self.parts);
+    }
+
+    /// Puts a population on the grid.
+    pub fn on_grid(&self, atoms: &[Atom]) -> NodeMasses {
+        let mut masses = vec![Block::ZERO; self.nodes().len()];
+        let mut logs = masses.clone();
+        for atom in atoms {
+            self.grid.masses(atom.mean, atom.variance, &mut logs);
+            add_scaled(&mut masses, atom.weight, &logs);
+        }
+        logs.copy_from_slice(&masses);
+        take_logs(&mut logs);
+        NodeMasses { masses, logs }
+    }
+
+    /// Shows `visit` each row's posterior. Afterwards [`Self::ln_rows`] holds the rows' log likelihoods.
+    pub(super) fn visit(&mut self, ln_prior: &[Block], depth: f64, mut visit: impl FnMut(&[Row], &Scores)) {
+        let Self { design, grid, parts, scores, batch, ln_rows, means, .. } = self;
+        let pass = Pass { design, nodes: grid.nodes(), parts, scores: &scores.of_row, ln_prior, depth };
+        batch.run(pass, |rows| {
+            let blocks = &mut ln_rows[rows[0].index / LANES..][..rows.len().div_ceil(LANES)];
+            flat_mut(blocks).iter_mut().zip(rows).for_each(|(total, row)| *total = row.total);
+            take_logs(blocks);
+            for (ln_total, row) in flat_mut(blocks).iter_mut().zip(rows) {
+                *ln_total += row.ln_peak;
+                means[row.index] = row.mean;
+            }
+            visit(rows, scores);
+        });
+    }
+
+    /// The same under a population, without the negligible tails.
+    pub(super) fn visit_posteriors(&mut self, population: &NodeMasses, visit: impl FnMut(&[Row], &Scores)) {
+        self.visit(&population.logs, DEPTH, visit);
+    }
+
+    /// Each row's log likelihood in the last pass, but for [`Item::ln_constant`].
+    pub fn ln_rows(&self) -> &[f64] {
+        &flat(&self.ln_rows)[..self.means.len()]
+    }
+
+    fn total(&self) -> f64 {
+        let of_item = |(item, counts): (&Item, &Vec<f64>)| {
+            (1..counts.len())
+                .map(|category| counts[category] * item.ln_constant(self.design.model, category))
+                .sum::<f64>()
+        };
+        let rows: f64 = self.ln_rows().iter().zip(&self.scores.weights).map(|(ln_row, weight)| ln_row * weight).sum();
+        rows + self.items.iter().zip(&self.design.counts).map(of_item).sum::<f64>()
+    }
+
+    /// The log likelihood.
+    pub fn value(&mut self, population: &NodeMasses) -> f64 {
+        self.visit_posteriors(population, |_, _| ());
+        self.total()
+    }
+
+    /// The log likelihood and its slopes (see [`Item::slopes`]). A `dealer` allocates the people in the same pass.
+    pub fn value_and_slopes(
+        &mut self,
+        population: &NodeMasses,
+        slopes: &mut [Item],
+        mut dealer: Option<&mut Dealer>,
+    ) -> f64 {
+        let (design, width) = (self.design, self.nodes().len());
+        let mut part_masses = std::mem::take(&mut self.part_masses);
+        let mut scratch = vec![Block::ZERO; width];
+        clear(&mut part_masses, self.parts.len());
+        self.visit_posteriors(population, |rows, scores| {
+            tally(design, rows, &scores.weights, &mut scratch, &mut part_masses);
+            if let Some(dealer) = &mut dealer {
+                rows.iter().for_each(|row| dealer.deal(row, scores.counts[row.index]));
+            }
+        });
+        clear(&mut self.term_masses, self.terms.len());
+        scatter_curves(&design.forms.parts, &part_masses, width, &mut self.term_masses);
+        self.part_masses = part_masses;
+        let scored_abilities = self.scores.scored_abilities(design, flat(&self.ln_rows), &self.means);
+        for (index, (item, slopes)) in self.items.iter().zip(slopes).enumerate() {
+            let evidence = Evidence {
+                nodes: self.grid.nodes(),
+                steps: &self.steps[(design.first_category[index] - index) * width..],
+                masses: &self.term_masses[design.first_term[index] * width..],
+                counts: &design.counts[index],
+                scored_ability: scored_abilities[index],
+            };
+            item.slopes(design.model, &evidence, slopes);
+        }
+        self.total()
+    }
+
+    /// Every row's likelihood, as columns for the population.
+    pub fn exact_table(&mut self) -> Table {
+        let mut table = Table::new(self.grid.clone(), self.design.rows());
+        self.visit(&vec![Block::ZERO; self.nodes().len()], f64::INFINITY, |rows, scores| {
+            rows.iter().for_each(|row| table.set_row(row.index, scores.counts[row.index], flat(&row.masses)));
+        });
+        table
+    }
+
+    /// A stand-in for [`Self::exact_table`] with only `bins` rows, each for people of like ability.
+    ///
+    /// A bin's likelihood is its people's average posterior under `reference`, divided by `reference`. So the stand-in
+    /// has the exact log likelihood and gradient at `reference`, and errs only in the second order.
+    pub fn binned_table(&mut self, reference: &[Atom], bins: usize) -> Table {
+        let population = self.on_grid(reference);
+        let width = self.nodes().len();
+        let [low, high] = [0.002, 0.998].map(|level| law::quantile(reference, level));
+        let (mut posteriors, mut counts) = (vec![Block::ZERO; bins * width], vec![0; bins]);
+        self.visit_posteriors(&population, |rows, scores| {
+            for row in rows {
+                let bin = (((row.mean - low) / (high - low) * bins as f64) as usize).min(bins - 1);
+                let count = scores.counts[row.index];
+                counts[bin] += count;
+                add_scaled(
+                    &mut posteriors[bin * width + row.window.start..],
+                    f64::from(count) / row.total,
+                    row.masses(),
+                );
+            }
+        });
+        let mut table = Table::new(self.grid.clone(), bins);
+        for (bin, posterior) in posteriors.chunks_exact_mut(width).enumerate().filter(|&(bin, _)| counts[bin] > 0) {
+            flat_mut(posterior).iter_mut().zip(flat(&population.masses)).for_each(|(value, mass)| *value /= mass);
+            table.set_row(bin, counts[bin], flat(posterior));
+        }
+        table
+    }
+
+    /// Prepares to allocate the people among these atoms.
+    pub fn dealer<'r>(&self, atoms: &[Atom], population: &NodeMasses, random: &'r mut Random) -> Dealer<'r> {
+        let mut order: Vec<_> = (0..atoms.len()).collect();
+        order.sort_unstable_by(|&a, &b| atoms[b].weight.total_cmp(&atoms[a].weight));
+        let share_of = |index: usize| {
+            let (atom, mut shares) = (atoms[index], population.masses.clone());
+            self.grid.masses(atom.mean, atom.variance, &mut shares);
+            flat_mut(&mut shares)
+                .iter_mut()
+                .zip(flat(&population.masses))
+                .for_each(|(share, mass)| *share *= atom.weight / mass);
+            (index, shares)
+        };
+        Dealer { shares: order.into_iter().map(share_of).collect(), sizes: vec![0; atoms.len()], random }
+    }
+}
+
+/// Allocates people among atoms as their rows pass.
+pub(crate) struct Dealer<'a> {
+    /// Each atom, from the heaviest, with its share of the population at each node.
+    shares: Vec<(usize, Vec<Block>)>,
+    pub sizes: Vec<u32>,
+    random: &'a mut Random,
+}
+
+impl Dealer<'_> {
+    fn deal(&mut self, row: &Row, count: u32) {
+        let shares = self.shares.iter().map(|(atom, shares)| (*atom, dot(row.masses(), &shares[row.window.start..])));
+        multinomial(self.random, count, row.total, shares, &mut self.sizes);
+    }
+}

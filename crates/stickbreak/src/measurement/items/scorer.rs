@@ -1,0 +1,75 @@
+//! People's abilities and likelihoods under saved draws.
+
+use super::rows::Row;
+use super::{Design, ItemLikelihood, fit_span};
+use crate::data::{Answer, Responses};
+use crate::measurement::{Conditional, Draw, Groups, Scorer};
+use crate::numerics::grid::{self, Span};
+use crate::numerics::vector::{Block, flat, squares_about};
+use crate::options::ItemModel;
+
+/// Quantiles need a finer grid than integrals do.
+const REFINEMENT: f64 = 1.3;
+
+pub(crate) struct ItemScorer<'a> {
+    responses: &'a Responses,
+    design: Design,
+    span: Span,
+}
+
+impl<'a> ItemScorer<'a> {
+    /// Chooses one grid that serves all of `typical`, which must not be empty.
+    pub fn new(responses: &'a Responses, model: ItemModel, typical: &[Draw]) -> Self {
+        let design = Design::new(responses, model, false);
+        let spans = typical.iter().scan(None, |previous, draw| {
+            *previous = Some(fit_span(&design, &draw.items, draw.atoms, None, *previous).0);
+            *previous
+        });
+        let cover = |a: Span, b: Span| Span {
+            centre: b.centre,
+            reach: a.reach.max(b.reach),
+            spacing: a.spacing.min(b.spacing),
+        };
+        let span = spans.reduce(cover).expect("a fit has draws");
+        Self { responses, design, span: Span { spacing: span.spacing / REFINEMENT, ..span } }
+    }
+}
+
+struct OnGrid<'a>(&'a [Block], &'a Row);
+
+impl Conditional for OnGrid<'_> {
+    fn moments(&self) -> (f64, f64) {
+        let Self(nodes, row) = self;
+        (row.mean, squares_about(row.mean, nodes, row.masses()) / row.total)
+    }
+
+    fn sample(&self, levels: &mut [f64]) {
+        grid::quantiles(flat(self.0), flat(self.1.masses()), self.1.total, levels);
+    }
+}
+
+impl Scorer for ItemScorer<'_> {
+    fn groups(&self) -> &Groups {
+        &self.design.groups
+    }
+
+    fn conditionals(&self, draw: &Draw, visit: &mut dyn FnMut(usize, &dyn Conditional)) {
+        let mut likelihood = ItemLikelihood::new(&self.design, self.span, &draw.items);
+        let (nodes, population) = (likelihood.nodes().to_vec(), likelihood.on_grid(draw.atoms));
+        likelihood.visit_posteriors(&population, |rows, _| {
+            rows.iter().for_each(|row| visit(row.index, &OnGrid(&nodes[row.window.clone()], row)));
+        });
+    }
+
+    fn ln_likelihoods(&self, draw: &Draw) -> Vec<f64> {
+        let mut likelihood = ItemLikelihood::new(&self.design, self.span, &draw.items);
+        likelihood.value(&likelihood.on_grid(draw.atoms));
+        let of_item = |item: &super::Item| {
+            (0..=item.thresholds.len()).map(|category| item.ln_constant(self.design.model, category)).collect()
+        };
+        let constants: Vec<Vec<f64>> = draw.items.iter().map(of_item).collect();
+        let constant = |answer: &Answer| constants[usize::from(answer.item)][usize::from(answer.category)];
+        let people = self.responses.people().zip(self.design.groups.spread(likelihood.ln_rows()));
+        people.map(|(answers, ln_row)| ln_row + answers.iter().map(constant).sum::<f64>()).collect()
+    }
+}

@@ -1,0 +1,24 @@
+//! Plausible values: every unit's latent value, drawn once under one draw of the items and the population.
+
+use rand::seq::SliceRandom;
+
+use crate::measurement::{Draw, Scorer};
+use crate::numerics::random::{Random, uniform};
+
+pub(super) fn values(scorer: &dyn Scorer, draw: &Draw, random: &mut Random) -> Vec<f64> {
+    let groups = scorer.groups();
+    let (mut values, mut ends) = (Vec::with_capacity(groups.of_unit.len()), Vec::with_capacity(groups.len()));
+    scorer.conditionals(draw, &mut |group, conditional| {
+        let start = values.len();
+        values.extend((0..groups.counts[group]).map(|_| uniform(random)));
+        values[start..].sort_unstable_by(f64::total_cmp);
+        conditional.sample(&mut values[start..]);
+        values[start..].shuffle(random);
+        ends.push(values.len());
+    });
+    let take = |&group: &u32| {
+        ends[group as usize] -= 1;
+        values[ends[group as usize]]
+    };
+    groups.of_unit.iter().map(take).collect()
+}
