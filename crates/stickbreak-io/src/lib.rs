@@ -1,10 +1,80 @@
 //! Tables in, and run folders out and back.
 //!
-//! A file, or columns from R or Python, becomes a [`Sheet`], and a sheet becomes checked data.
+//! A file, or columns from R or Python, becomes a [`Sheet`], and a sheet becomes a [`Reading`] of checked data.
 
+pub mod anchors;
+mod cells;
+pub mod effects;
 mod error;
-pub mod sheet;
+pub mod file;
+mod measurements;
+mod number;
+pub mod phrase;
+pub mod responses;
+mod sheet;
+pub mod values;
 pub mod write;
 
+use serde::{Deserialize, Serialize};
+use stickbreak::data::Dataset;
+
+pub use cells::{Cell, Cells};
 pub use error::{Error, Result};
-pub use sheet::{Cell, Cells, Sheet};
+pub use number::Mark;
+pub use sheet::Sheet;
+
+/// Checked data, and how they were got from a sheet.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reading {
+    /// The data.
+    pub data: Dataset,
+    /// What the user should know about them.
+    pub account: Account,
+}
+
+/// How a sheet was read.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Account {
+    /// Which rows and columns were used for what, a sentence each.
+    pub facts: Vec<String>,
+    /// Whatever looks wrong but did not stop the reading.
+    pub cautions: Vec<String>,
+    /// How the answers to a test were scored.
+    pub scoring: responses::Scoring,
+    /// The columns that were left out. New data may have them too.
+    pub unused: Vec<String>,
+}
+
+/// Options that every kind of data takes.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
+pub struct CommonColumns {
+    /// The column that identifies each unit (default: recognised by its name)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
+    pub id: Option<String>,
+    /// Codes that mean no value, beside an empty cell, NA, NaN and a full stop
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CODES", value_delimiter = ',', allow_hyphen_values = true))]
+    pub missing: Vec<String>,
+    /// The decimal mark, where numbers such as 1,234 leave it in doubt
+    #[cfg_attr(feature = "clap", arg(long, value_name = "MARK"))]
+    pub decimal: Option<Mark>,
+}
+
+/// Returns [`Error::Invalid`] with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)+) => {
+        return Err($crate::Error::Invalid(format!($($message)+)))
+    };
+}
+pub(crate) use refuse;
+
+impl Account {
+    fn leave_out<'a>(&mut self, columns: impl Iterator<Item = &'a str>) {
+        self.unused = columns.map(str::to_owned).collect();
+        if !self.unused.is_empty() {
+            self.facts.push(format!("Columns not used: {}.", phrase::list(&self.unused, 30)));
+        }
+    }
+}

@@ -1,263 +1,178 @@
 //! A table as the user gave it, from a file or from memory, before any column has a meaning.
 
-use std::{borrow::Cow, hash::BuildHasher};
+use stickbreak::{
+    limits, require,
+    table::{Column, Table},
+};
+use wildmatch::WildMatch;
 
-use hashbrown::{DefaultHashBuilder, HashTable, hash_table::Entry};
-use stickbreak::{require, table::Column, table::Table};
+use crate::{Cell, Cells, Result, phrase, refuse};
 
-use crate::Result;
-
-/// One cell.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Cell<'a> {
-    /// Nothing.
-    Empty,
-    /// A number. NaN is missing.
-    Number(f64),
-    /// True or false.
-    Logical(bool),
-    /// Text, which may spell any of the others.
-    Text(&'a str),
-}
-
-impl<'a> Cell<'a> {
-    /// The cell as the user would write it.
-    pub fn label(self) -> Cow<'a, str> {
-        match self {
-            Self::Empty => "".into(),
-            Self::Number(value) => value.to_string().into(),
-            Self::Logical(true) => "TRUE".into(),
-            Self::Logical(false) => "FALSE".into(),
-            Self::Text(text) => text.into(),
-        }
-    }
-
-    /// Whether the cell is empty, `NA`, `NaN` or `.`.
-    pub fn is_missing(self) -> bool {
-        match self {
-            Self::Empty => true,
-            Self::Text(text) => matches!(text, "." | "NA") || text.eq_ignore_ascii_case("nan"),
-            Self::Number(_) | Self::Logical(_) => false,
-        }
-    }
-
-    fn tidied(self) -> Self {
-        match self {
-            Self::Number(value) if value.is_nan() => Self::Empty,
-            // Adding zero turns -0 into 0, so that equal numbers have equal bits.
-            Self::Number(value) => Self::Number(value + 0.0),
-            Self::Text(text) => match text.trim() {
-                "" => Self::Empty,
-                text => Self::Text(text),
-            },
-            other => other,
-        }
-    }
-
-    /// The position of the commonest cells in a small table, which spares them a hash.
-    #[inline]
-    fn shortcut(self) -> Option<usize> {
-        match self {
-            Self::Text(text) => match *text.as_bytes() {
-                [] => Some(128),
-                [byte] => Some(usize::from(byte)),
-                [b'N', b'A'] => Some(129),
-                _ => None,
-            },
-            Self::Empty => Some(128),
-            Self::Logical(value) => Some(130 + usize::from(value)),
-            Self::Number(value) => (f64::from(value as u8 & 63) == value).then_some(132 + usize::from(value as u8)),
-        }
-    }
-
-    fn hash(self, hasher: &DefaultHashBuilder) -> u64 {
-        match self {
-            Self::Number(value) => hasher.hash_one(value.to_bits()),
-            Self::Text(text) => hasher.hash_one(text),
-            Self::Empty | Self::Logical(_) => 0,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-enum Level {
-    Empty,
-    Number(f64),
-    Logical(bool),
-    Text { start: usize, length: u32 },
-}
-
-impl Level {
-    fn cell(self, text: &str) -> Cell<'_> {
-        match self {
-            Self::Empty => Cell::Empty,
-            Self::Number(value) => Cell::Number(value),
-            Self::Logical(value) => Cell::Logical(value),
-            Self::Text { start, length } => Cell::Text(&text[start..start + length as usize]),
-        }
-    }
-}
-
-#[derive(Debug, Clone)]
-enum Codes {
-    Narrow(Vec<u8>),
-    Wide(Vec<u32>),
-}
-
-/// The cells of one column. Collect it from an iterator of [`Cell`].
-///
-/// Each distinct cell, a level, is held once. An item's column therefore takes a byte a row, and each of its few
-/// levels is interpreted once.
-#[derive(Debug, Clone)]
-pub struct Cells {
-    text: String,
-    levels: Vec<Level>,
-    codes: Codes,
-}
-
-impl Cells {
-    /// The number of rows.
-    pub fn rows(&self) -> usize {
-        match &self.codes {
-            Codes::Narrow(codes) => codes.len(),
-            Codes::Wide(codes) => codes.len(),
-        }
-    }
-
-    /// The distinct cells, in order of first appearance.
-    pub fn levels(&self) -> impl ExactSizeIterator<Item = Cell<'_>> + Clone {
-        self.levels.iter().map(|level| level.cell(&self.text))
-    }
-
-    /// The position among the levels of one row's cell.
-    #[inline]
-    pub fn level(&self, row: usize) -> usize {
-        match &self.codes {
-            Codes::Narrow(codes) => usize::from(codes[row]),
-            Codes::Wide(codes) => codes[row] as usize,
-        }
-    }
-
-    /// One row's cell.
-    pub fn get(&self, row: usize) -> Cell<'_> {
-        self.levels[self.level(row)].cell(&self.text)
-    }
-
-    /// How many rows hold each level.
-    pub fn counts(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.levels.len()];
-        (0..self.rows()).for_each(|row| counts[self.level(row)] += 1);
-        counts
-    }
-}
-
-impl<'a> FromIterator<Cell<'a>> for Cells {
-    fn from_iter<I: IntoIterator<Item = Cell<'a>>>(cells: I) -> Self {
-        let mut builder = CellsBuilder::default();
-        cells.into_iter().for_each(|cell| builder.push(cell));
-        builder.finish()
-    }
-}
-
-const UNSEEN: u32 = u32::MAX;
-
-/// Gathers a column one cell at a time.
-pub(crate) struct CellsBuilder {
-    cells: Cells,
-    shortcuts: [u32; 196],
-    seen: HashTable<u32>,
-    hasher: DefaultHashBuilder,
-}
-
-impl Default for CellsBuilder {
-    fn default() -> Self {
-        Self {
-            cells: Cells { text: String::new(), levels: Vec::new(), codes: Codes::Narrow(Vec::new()) },
-            shortcuts: [UNSEEN; 196],
-            seen: HashTable::new(),
-            hasher: DefaultHashBuilder::default(),
-        }
-    }
-}
-
-impl CellsBuilder {
-    #[inline]
-    pub(crate) fn push(&mut self, cell: Cell) {
-        let code = match cell.shortcut() {
-            Some(slot) if self.shortcuts[slot] != UNSEEN => self.shortcuts[slot],
-            Some(slot) => {
-                self.shortcuts[slot] = self.intern(cell);
-                self.shortcuts[slot]
-            }
-            None => self.intern(cell),
-        };
-        match &mut self.cells.codes {
-            Codes::Narrow(codes) => codes.push(code as u8),
-            Codes::Wide(codes) => codes.push(code),
-        }
-    }
-
-    fn intern(&mut self, cell: Cell) -> u32 {
-        let cell = cell.tidied();
-        let Cells { text, levels, codes } = &mut self.cells;
-        let at = |code: &u32| levels[*code as usize].cell(text);
-        match self.seen.entry(cell.hash(&self.hasher), |code| at(code) == cell, |code| at(code).hash(&self.hasher)) {
-            Entry::Occupied(entry) => *entry.get(),
-            Entry::Vacant(entry) => {
-                let code = *entry.insert(levels.len() as u32).get();
-                levels.push(match cell {
-                    Cell::Empty => Level::Empty,
-                    Cell::Number(value) => Level::Number(value),
-                    Cell::Logical(value) => Level::Logical(value),
-                    Cell::Text(new) => {
-                        let kept = &new[..new.floor_char_boundary(u32::MAX as usize)];
-                        text.push_str(kept);
-                        Level::Text { start: text.len() - kept.len(), length: kept.len() as u32 }
-                    }
-                });
-                if let (256, Codes::Narrow(narrow)) = (code, &*codes) {
-                    *codes = Codes::Wide(narrow.iter().copied().map(u32::from).collect());
-                }
-                code
-            }
-        }
-    }
-
-    pub(crate) fn finish(self) -> Cells {
-        self.cells
-    }
-}
+/// The most columns in a sheet.
+pub(crate) const COLUMNS: usize = 2 * limits::ITEMS;
+/// The most rows in a sheet, and the most answers in a test.
+pub(crate) const ROWS: usize = 1_000_000_000;
 
 /// Named columns of one length.
 #[derive(Debug, Clone, Default)]
 pub struct Sheet {
-    pub(crate) columns: Vec<(String, Cells)>,
+    columns: Vec<(String, Cells)>,
+    /// The pairs of a row and its line in the file at which the two stop advancing together.
+    pub(crate) lines: Vec<(usize, usize)>,
+    /// Whether semicolons parted the cells, which suggests decimal commas.
+    pub(crate) has_semicolons: bool,
+    /// What was done to get the table out of its file.
+    pub(crate) facts: Vec<String>,
+}
+
+/// A name without its case, spaces and punctuation.
+pub(crate) fn plain(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl Sheet {
-    /// Gathers columns that are already in memory. A column with an empty name holds row names.
+    /// Gathers columns. One with no name is called `...N` by its position; the first such holds row names.
     pub fn new(columns: Vec<(String, Cells)>) -> Result<Self> {
+        require!(columns.len() <= COLUMNS, "there are {} columns; the limit is {COLUMNS}", columns.len());
         let rows = columns.first().map_or(0, |(_, cells)| cells.rows());
-        for (name, cells) in &columns {
+        require!(rows <= ROWS, "there are {rows} rows; the limit is {ROWS}");
+        let mut sheet = Self::default();
+        for (name, cells) in columns {
             require!(cells.rows() == rows, "column {name} has {} rows, but the first has {rows}", cells.rows());
+            match name.trim() {
+                "" if cells.levels().all(|cell| cell == Cell::Empty) => {}
+                "" => sheet.columns.push((format!("...{}", sheet.columns.len() + 1), cells)),
+                name => sheet.columns.push((name.to_owned(), cells)),
+            }
         }
-        Ok(Self { columns: columns.into_iter().map(|(name, cells)| (name.trim().to_owned(), cells)).collect() })
+        Ok(sheet)
     }
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.columns.first().map_or(0, |(_, cells)| cells.rows())
     }
+
+    pub(crate) fn columns(&self) -> std::ops::Range<usize> {
+        0..self.columns.len()
+    }
+
+    pub(crate) fn name(&self, column: usize) -> &str {
+        &self.columns[column].0
+    }
+
+    pub(crate) fn cells(&self, column: usize) -> &Cells {
+        &self.columns[column].1
+    }
+
+    /// The columns' names, for a message.
+    pub(crate) fn listing(&self) -> String {
+        phrase::list(self.columns().map(|column| self.name(column)), 30)
+    }
+
+    /// Where a row is: its number among the data, and its line if it came from a file.
+    pub(crate) fn place(&self, row: usize) -> String {
+        match self.lines[..self.lines.partition_point(|&(start, _)| start <= row)].last() {
+            Some((start, line)) => format!("row {} (line {})", row + 1, line + row - start),
+            None => format!("row {}", row + 1),
+        }
+    }
+
+    /// Where a cell is and what it holds.
+    pub(crate) fn cite(&self, column: usize, row: usize) -> String {
+        let value = phrase::quoted(&self.cells(column).get(row).label());
+        format!("column {}, {} holds {value}", self.name(column), self.place(row))
+    }
+
+    pub(crate) fn is_blank(&self, row: usize) -> bool {
+        self.columns.iter().all(|(_, cells)| cells.get(row) == Cell::Empty)
+    }
+
+    fn only(&self, matches: impl Fn(&str) -> bool) -> Result<Option<usize>> {
+        match self.columns().filter(|&column| matches(self.name(column))).collect::<Vec<_>>()[..] {
+            [] => Ok(None),
+            [column] => Ok(Some(column)),
+            [first, second, ..] => refuse!(
+                "columns {} and {} are named {} and {}; rename or remove one",
+                first + 1,
+                second + 1,
+                self.name(first),
+                self.name(second)
+            ),
+        }
+    }
+
+    /// The column with the earliest of these [`plain`] names.
+    pub(crate) fn recognise(&self, names: &[&str]) -> Result<Option<usize>> {
+        names.iter().find_map(|wanted| self.only(|name| plain(name) == *wanted).transpose()).transpose()
+    }
+
+    /// The column that the user named with a flag.
+    pub(crate) fn named(&self, wanted: &str, flag: &str) -> Result<usize> {
+        let wanted = wanted.trim();
+        let found = match self.only(|name| name == wanted)? {
+            None => self.only(|name| name.to_lowercase() == wanted.to_lowercase())?,
+            exact => exact,
+        };
+        match found {
+            Some(column) => Ok(column),
+            None => refuse!("--{flag} names {wanted}, but the columns are {}", self.listing()),
+        }
+    }
+
+    /// The column that the user named, or else the one that is recognised.
+    pub(crate) fn find(&self, given: Option<&str>, flag: &str, names: &[&str]) -> Result<Option<usize>> {
+        given.map_or_else(|| self.recognise(names), |name| self.named(name, flag).map(Some))
+    }
+
+    /// The column of row names, under any of the names that R and pandas give it.
+    pub(crate) fn row_names(&self) -> Option<usize> {
+        self.columns().find(|&column| matches!(self.name(column), "...1" | "Unnamed: 0" | "__index_level_0__"))
+    }
+
+    /// Refuses a sheet with no units, or with a spreadsheet's line of totals at its foot.
+    pub(crate) fn check_rows(&self) -> Result<()> {
+        const TOTALS: [&str; 8] = ["total", "totals", "grandtotal", "sum", "mean", "average", "overall", "pooled"];
+        let Some(last) = self.rows().checked_sub(1) else { refuse!("the table has no rows of data") };
+        for column in self.columns() {
+            let cells = self.cells(column);
+            let is_total = matches!(cells.get(last), Cell::Text(text) if TOTALS.contains(&plain(text).as_str()));
+            require!(
+                !is_total || cells.first_row(cells.level(last)) < last,
+                "{}, so the row looks like a summary of the others; remove it, or rename it if it is a unit",
+                self.cite(column, last)
+            );
+        }
+        Ok(())
+    }
 }
 
-impl From<&Table> for Sheet {
-    fn from(table: &Table) -> Self {
+/// Which names match any of the patterns. A pattern that is itself one of the names matches that alone.
+pub(crate) fn select(names: &[&str], patterns: &[String], flag: &str) -> Result<Vec<bool>> {
+    let mut chosen = vec![false; names.len()];
+    for pattern in patterns.iter().map(|pattern| pattern.trim()) {
+        let matching = |test: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&at| test(names[at])).collect::<Vec<_>>();
+        let mut found = matching(&|name| name == pattern);
+        for glob in [WildMatch::new(pattern), WildMatch::new_case_insensitive(pattern)] {
+            if found.is_empty() {
+                found = matching(&|name| glob.matches(name));
+            }
+        }
+        require!(!found.is_empty(), "--{flag} names {pattern}, which matches none of {}", phrase::list(names, 30));
+        found.into_iter().for_each(|at| chosen[at] = true);
+    }
+    Ok(chosen)
+}
+
+impl TryFrom<&Table> for Sheet {
+    type Error = crate::Error;
+
+    fn try_from(table: &Table) -> Result<Self> {
         let cells = |column: &Column| match column {
             Column::Number(values) => values.iter().map(|value| Cell::Number(*value)).collect(),
             Column::Integer(values) => values.iter().map(|value| Cell::Number(*value as f64)).collect(),
             Column::Text(values) => values.iter().map(|value| Cell::Text(value)).collect(),
         };
-        let columns = table.columns().iter().map(|(name, column)| (name.clone(), cells(column))).collect();
-        Self::new(columns).expect("a table's columns have one length")
+        Self::new(table.columns().iter().map(|(name, column)| (name.clone(), cells(column))).collect())
     }
 }

@@ -18,6 +18,11 @@ fn defused(text: &str) -> Cow<'_, str> {
     if text.starts_with(FORMULA_STARTS) && !is_number() { format!("'{text}").into() } else { text.into() }
 }
 
+/// Text as it was before it was [`defused`].
+pub(crate) fn restored(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS)).unwrap_or(text)
+}
+
 /// Writes a table as CSV. Numbers read back exactly, and one that does not exist is `NA`.
 pub fn csv(table: &Table, out: impl Write) -> io::Result<()> {
     let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);

@@ -1,0 +1,247 @@
+//! The cells of one column, each distinct value held once.
+
+use std::{borrow::Cow, hash::BuildHasher};
+
+use hashbrown::{DefaultHashBuilder, HashTable, hash_table::Entry};
+
+/// One cell.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cell<'a> {
+    /// Nothing.
+    Empty,
+    /// A number. NaN is missing.
+    Number(f64),
+    /// True or false.
+    Logical(bool),
+    /// Text, which may spell any of the others.
+    Text(&'a str),
+}
+
+impl<'a> Cell<'a> {
+    /// The cell as the user would write it.
+    pub fn label(self) -> Cow<'a, str> {
+        match self {
+            Self::Empty => "".into(),
+            Self::Number(value) => value.to_string().into(),
+            Self::Logical(true) => "TRUE".into(),
+            Self::Logical(false) => "FALSE".into(),
+            Self::Text(text) => text.into(),
+        }
+    }
+
+    /// Whether the cell is empty, `NA`, `NaN` or `.`.
+    pub fn is_missing(self) -> bool {
+        match self {
+            Self::Empty => true,
+            Self::Text(text) => matches!(text, "." | "NA") || text.eq_ignore_ascii_case("nan"),
+            Self::Number(_) | Self::Logical(_) => false,
+        }
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        self.tidied() == Self::Empty
+    }
+
+    fn tidied(self) -> Self {
+        match self {
+            Self::Number(value) if value.is_nan() => Self::Empty,
+            // Adding zero turns -0 into 0, so that equal numbers have equal bits.
+            Self::Number(value) => Self::Number(value + 0.0),
+            Self::Text(text) => match text.trim() {
+                "" => Self::Empty,
+                text => Self::Text(text),
+            },
+            other => other,
+        }
+    }
+
+    /// The position of the commonest cells in a small table, which spares them a hash.
+    #[inline]
+    fn shortcut(self) -> Option<usize> {
+        match self {
+            Self::Text(text) => match *text.as_bytes() {
+                [] => Some(128),
+                [byte] => Some(usize::from(byte)),
+                [b'N', b'A'] => Some(129),
+                _ => None,
+            },
+            Self::Empty => Some(128),
+            Self::Logical(value) => Some(130 + usize::from(value)),
+            Self::Number(value) => (f64::from(value as u8 & 63) == value).then_some(132 + usize::from(value as u8)),
+        }
+    }
+
+    fn hash(self, hasher: &DefaultHashBuilder) -> u64 {
+        match self {
+            Self::Number(value) => hasher.hash_one(value.to_bits()),
+            Self::Text(text) => hasher.hash_one(text),
+            Self::Empty | Self::Logical(_) => 0,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Level {
+    Empty,
+    Number(f64),
+    Logical(bool),
+    Text { start: usize, length: u32 },
+}
+
+impl Level {
+    fn cell(self, text: &str) -> Cell<'_> {
+        match self {
+            Self::Empty => Cell::Empty,
+            Self::Number(value) => Cell::Number(value),
+            Self::Logical(value) => Cell::Logical(value),
+            Self::Text { start, length } => Cell::Text(&text[start..start + length as usize]),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+enum Codes {
+    Narrow(Vec<u8>),
+    Wide(Vec<u32>),
+}
+
+/// The cells of one column. Collect it from an iterator of [`Cell`].
+///
+/// Each distinct cell, a level, is held once. An item's column therefore takes a byte a row, and each of its few
+/// levels is interpreted once.
+#[derive(Debug, Clone)]
+pub struct Cells {
+    text: String,
+    levels: Vec<Level>,
+    codes: Codes,
+}
+
+impl Cells {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        match &self.codes {
+            Codes::Narrow(codes) => codes.len(),
+            Codes::Wide(codes) => codes.len(),
+        }
+    }
+
+    /// The distinct cells, in order of first appearance.
+    pub fn levels(&self) -> impl ExactSizeIterator<Item = Cell<'_>> + Clone {
+        self.levels.iter().map(|level| level.cell(&self.text))
+    }
+
+    /// The position among the levels of one row's cell.
+    #[inline]
+    pub fn level(&self, row: usize) -> usize {
+        match &self.codes {
+            Codes::Narrow(codes) => usize::from(codes[row]),
+            Codes::Wide(codes) => codes[row] as usize,
+        }
+    }
+
+    /// One row's cell.
+    pub fn get(&self, row: usize) -> Cell<'_> {
+        self.levels[self.level(row)].cell(&self.text)
+    }
+
+    /// The first row that holds a level.
+    pub(crate) fn first_row(&self, level: usize) -> usize {
+        (0..self.rows()).find(|&row| self.level(row) == level).unwrap_or(0)
+    }
+
+    /// The distinct labels, and the position among them of each level. A number and its text are one label.
+    pub(crate) fn labels(&self) -> (Vec<String>, Vec<u32>) {
+        let is_text = |cell| matches!(cell, Cell::Text(_));
+        let mut labels: Vec<String> = self.levels().map(|cell| cell.label().into_owned()).collect();
+        if !self.levels().any(is_text) || self.levels().all(|cell| is_text(cell) || cell == Cell::Empty) {
+            return (labels, (0..self.levels.len() as u32).collect());
+        }
+        let merged: Cells = labels.iter().map(|label| Cell::Text(label)).collect();
+        labels = merged.levels().map(|cell| cell.label().into_owned()).collect();
+        (labels, (0..merged.rows()).map(|level| merged.level(level) as u32).collect())
+    }
+
+    /// How many rows hold each level.
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.levels.len()];
+        (0..self.rows()).for_each(|row| counts[self.level(row)] += 1);
+        counts
+    }
+}
+
+impl<'a> FromIterator<Cell<'a>> for Cells {
+    fn from_iter<I: IntoIterator<Item = Cell<'a>>>(cells: I) -> Self {
+        let mut builder = CellsBuilder::default();
+        cells.into_iter().for_each(|cell| builder.push(cell));
+        builder.finish()
+    }
+}
+
+const UNSEEN: u32 = u32::MAX;
+
+/// Gathers a column one cell at a time.
+pub(crate) struct CellsBuilder {
+    cells: Cells,
+    shortcuts: [u32; 196],
+    seen: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Default for CellsBuilder {
+    fn default() -> Self {
+        Self {
+            cells: Cells { text: String::new(), levels: Vec::new(), codes: Codes::Narrow(Vec::new()) },
+            shortcuts: [UNSEEN; 196],
+            seen: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+        }
+    }
+}
+
+impl CellsBuilder {
+    #[inline]
+    pub(crate) fn push(&mut self, cell: Cell) {
+        let code = match cell.shortcut() {
+            Some(slot) if self.shortcuts[slot] != UNSEEN => self.shortcuts[slot],
+            Some(slot) => {
+                self.shortcuts[slot] = self.intern(cell);
+                self.shortcuts[slot]
+            }
+            None => self.intern(cell),
+        };
+        match &mut self.cells.codes {
+            Codes::Narrow(codes) => codes.push(code as u8),
+            Codes::Wide(codes) => codes.push(code),
+        }
+    }
+
+    fn intern(&mut self, cell: Cell) -> u32 {
+        let cell = cell.tidied();
+        let Cells { text, levels, codes } = &mut self.cells;
+        let at = |code: &u32| levels[*code as usize].cell(text);
+        match self.seen.entry(cell.hash(&self.hasher), |code| at(code) == cell, |code| at(code).hash(&self.hasher)) {
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) => {
+                let code = *entry.insert(levels.len() as u32).get();
+                levels.push(match cell {
+                    Cell::Empty => Level::Empty,
+                    Cell::Number(value) => Level::Number(value),
+                    Cell::Logical(value) => Level::Logical(value),
+                    Cell::Text(new) => {
+                        let kept = &new[..new.floor_char_boundary(u32::MAX as usize)];
+                        text.push_str(kept);
+                        Level::Text { start: text.len() - kept.len(), length: kept.len() as u32 }
+                    }
+                });
+                if let (256, Codes::Narrow(narrow)) = (code, &*codes) {
+                    *codes = Codes::Wide(narrow.iter().copied().map(u32::from).collect());
+                }
+                code
+            }
+        }
+    }
+
+    pub(crate) fn finish(self) -> Cells {
+        self.cells
+    }
+}

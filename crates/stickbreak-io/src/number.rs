@@ -1,0 +1,134 @@
+//! Numbers as people write them: with a decimal point or a decimal comma, and perhaps with thousands marked.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Cell, CommonColumns, Result, Sheet, refuse};
+
+/// What stands between the whole part of a number and its fraction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Mark {
+    /// 1.5
+    Point,
+    /// 1,5
+    Comma,
+}
+
+/// The number that the text spells with this decimal mark. The other mark may part thousands.
+fn spelled(text: &str, mark: Mark) -> Option<f64> {
+    let (decimal, grouping) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
+    if !text.contains([grouping, ',', '\u{2212}']) {
+        return text.parse().ok();
+    }
+    let text = text.replace('\u{2212}', "-");
+    let (whole, fraction) = text.split_once(decimal).unwrap_or((&text, ""));
+    if let Some((lead, groups)) = whole.trim_start_matches(['-', '+']).split_once(grouping) {
+        let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+        let is_grouped = groups.split(grouping).all(|group| group.len() == 3 && is_digits(group));
+        if !(is_grouped && (1..=3).contains(&lead.len()) && !lead.starts_with('0')) {
+            return None;
+        }
+    }
+    if fraction.contains(grouping) {
+        return None;
+    }
+    text.replace(grouping, "").replace(decimal, ".").parse().ok()
+}
+
+/// The cell as a number, with a lone mark taken as decimal. Codes are too small to have thousands.
+pub(crate) fn lenient(cell: Cell) -> Option<f64> {
+    match cell {
+        _ if cell.is_missing() => None,
+        Cell::Number(value) => Some(value),
+        Cell::Text(text) if text.contains(',') => spelled(text, Mark::Comma).or_else(|| spelled(text, Mark::Point)),
+        Cell::Text(text) => spelled(text, Mark::Point),
+        Cell::Empty | Cell::Logical(_) => None,
+    }
+}
+
+/// The cell as true or false.
+pub(crate) fn logical(cell: Cell) -> Option<bool> {
+    match cell {
+        Cell::Logical(value) => Some(value),
+        Cell::Text(text) if text.eq_ignore_ascii_case("true") => Some(true),
+        Cell::Text(text) if text.eq_ignore_ascii_case("false") => Some(false),
+        _ => None,
+    }
+}
+
+/// Whether a cell is the code that the user typed: the same number, or the same text in any case.
+pub(crate) fn is_code(cell: Cell, code: &str) -> bool {
+    let code = code.trim();
+    match (lenient(cell), lenient(Cell::Text(code))) {
+        (Some(value), Some(code)) => value == code,
+        _ => cell.label().to_lowercase() == code.to_lowercase(),
+    }
+}
+
+/// Reads the numeric columns of a sheet, which settle the decimal mark between them.
+pub(crate) struct Numbers<'a> {
+    sheet: &'a Sheet,
+    options: &'a CommonColumns,
+    shows_point: bool,
+    shows_comma: bool,
+}
+
+impl<'a> Numbers<'a> {
+    pub(crate) fn new(sheet: &'a Sheet, columns: &[usize], options: &'a CommonColumns) -> Self {
+        let shows = |sign: char, mark, other| {
+            columns.iter().flat_map(|&column| sheet.cells(column).levels()).any(|cell| {
+                matches!(cell, Cell::Text(text)
+                    if text.contains(sign) && spelled(text, other).is_none() && spelled(text, mark).is_some())
+            })
+        };
+        let (shows_point, shows_comma) = (shows('.', Mark::Point, Mark::Comma), shows(',', Mark::Comma, Mark::Point));
+        Self { sheet, options, shows_point, shows_comma }
+    }
+
+    /// Each row's number, or NaN where it is missing.
+    pub(crate) fn column(&self, column: usize) -> Result<Vec<f64>> {
+        let cells = self.sheet.cells(column);
+        let mut values = Vec::with_capacity(cells.levels().len());
+        for (level, cell) in cells.levels().enumerate() {
+            match self.value(cell) {
+                Ok(value) => values.push(value),
+                Err(fault) => refuse!("{}, {fault}", self.sheet.cite(column, cells.first_row(level))),
+            }
+        }
+        Ok((0..cells.rows()).map(|row| values[cells.level(row)]).collect())
+    }
+
+    fn value(&self, cell: Cell) -> Result<f64, String> {
+        if cell.is_missing() || self.options.missing.iter().any(|code| is_code(cell, code)) {
+            return Ok(f64::NAN);
+        }
+        let text = match cell {
+            Cell::Number(value) => return Ok(value),
+            other => other.label(),
+        };
+        let value = match self.options.decimal {
+            Some(mark) => spelled(&text, mark),
+            None => match (spelled(&text, Mark::Point), spelled(&text, Mark::Comma)) {
+                (Some(point), Some(comma)) if point != comma => Some(self.settle(&text, point, comma)?),
+                (point, comma) => point.or(comma),
+            },
+        };
+        value.ok_or_else(|| {
+            let missing =
+                crate::phrase::flag("missing", self.options.missing.iter().map(String::as_str).chain([&*text]));
+            format!("which is not a number; correct it, or add {missing} if it means no value")
+        })
+    }
+
+    /// Takes the one mark in text such as 1,234 as decimal if the other numbers agree. Thousands are never guessed.
+    fn settle(&self, text: &str, point: f64, comma: f64) -> Result<f64, String> {
+        if text.contains(',') && self.shows_comma && !self.shows_point {
+            Ok(comma)
+        } else if text.contains('.') && !self.shows_comma && (self.shows_point || !self.sheet.has_semicolons) {
+            Ok(point)
+        } else {
+            Err(format!("which could be {point} or {comma}; add --decimal point for the first or --decimal comma"))
+        }
+    }
+}

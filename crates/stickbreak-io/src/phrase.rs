@@ -1,0 +1,44 @@
+//! Pieces of messages.
+
+use std::fmt::Display;
+
+/// A count with its noun: "1 row", "2 rows".
+pub fn count(number: usize, noun: &str) -> String {
+    match (number, noun) {
+        (1, _) => format!("1 {noun}"),
+        (_, "person") => format!("{number} people"),
+        _ => format!("{number} {noun}s"),
+    }
+}
+
+/// Up to `most` things with commas between them, and how many more there are.
+pub fn list(things: impl IntoIterator<Item: Display>, most: usize) -> String {
+    let mut things = things.into_iter();
+    let shown: Vec<String> = things.by_ref().take(most).map(|thing| thing.to_string()).collect();
+    match things.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// The user's text in quotation marks, cut short if it is long.
+pub(crate) fn quoted(text: &str) -> String {
+    let kept = &text[..text.floor_char_boundary(60)];
+    format!("\"{kept}{}\"", if kept.len() < text.len() { "..." } else { "" })
+}
+
+/// One word of a shell command, quoted if it must be.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "_-.,/+:".contains(letter);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
+
+/// A flag with a list of values, ready to paste. A comma in a name becomes the wildcard `?`.
+pub(crate) fn flag(name: &str, values: impl IntoIterator<Item: AsRef<str>>) -> String {
+    let values: Vec<String> = values.into_iter().map(|value| value.as_ref().replace(',', "?")).collect();
+    format!("--{name} {}", shell_word(&values.join(",")))
+}

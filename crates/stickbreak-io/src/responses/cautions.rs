@@ -1,0 +1,127 @@
+//! Signs that a test was keyed, coded or assembled wrongly. They do not stop a fit.
+
+use stickbreak::{
+    data::{Answer, Responses},
+    options::Anchor,
+};
+
+use super::Scoring;
+use crate::phrase;
+
+pub(super) fn about(responses: &Responses, scoring: &Scoring, anchors: &[Anchor]) -> Vec<String> {
+    let counts = responses.category_counts();
+    let mut cautions = unchosen(responses, &counts, scoring);
+    cautions.extend(contrary(responses, &counts));
+    cautions.extend(pile_of_zeros(responses));
+    cautions.extend(unlinked(responses, anchors));
+    let silent = responses.people().filter(|answers| answers.is_empty()).count();
+    cautions.extend((silent > 0).then(|| {
+        format!("{} gave no answers. Their estimates are those of the population.", phrase::count(silent, "person"))
+    }));
+    cautions
+}
+
+fn unchosen(responses: &Responses, counts: &[Vec<usize>], scoring: &Scoring) -> Vec<String> {
+    let (mut right, mut wrong, mut empty) = (Vec::new(), Vec::new(), Vec::new());
+    for (item, counts) in responses.items().iter().zip(counts) {
+        match counts[..] {
+            [0, _] if item.codes == [0, 1] => right.push(item.name.clone()),
+            [_, 0] if item.codes == [0, 1] => wrong.push(item.name.clone()),
+            _ if counts.contains(&0) => {
+                let codes = item.codes.iter().zip(counts).filter(|&(_, &count)| count == 0);
+                let labels: Vec<String> = codes.map(|(&code, _)| scoring.label(code)).collect();
+                empty.push(format!("{} of {}", labels.join(" or "), item.name));
+            }
+            _ => {}
+        }
+    }
+    let sentence = |found: Vec<String>, before: &str, after: &str| {
+        (!found.is_empty()).then(|| format!("{before} {}{after}", phrase::list(found, 30)))
+    };
+    let sentences = [
+        sentence(right, "Everyone got", " right, so only the prior says how easy that is."),
+        sentence(wrong, "Everyone got", " wrong, so only the prior says how hard that is."),
+        sentence(
+            empty,
+            "Nobody chose category",
+            ". Such a category keeps its place, and its threshold rests on the prior.",
+        ),
+    ];
+    sentences.into_iter().flatten().collect()
+}
+
+/// Items whose correlation with the rest of the test is negative by more than two standard errors.
+fn contrary(responses: &Responses, counts: &[Vec<usize>]) -> Option<String> {
+    // Each answer is measured from its item's mean, so that easy and hard booklets are comparable.
+    let deviations: Vec<Vec<f64>> = (counts.iter())
+        .map(|counts| {
+            let sum: usize = counts.iter().enumerate().map(|(category, count)| category * count).sum();
+            let mean = sum as f64 / counts.iter().sum::<usize>().max(1) as f64;
+            (0..counts.len()).map(|category| (category as f64 - mean) / (counts.len() - 1) as f64).collect()
+        })
+        .collect();
+    let deviation = |answer: &Answer| deviations[usize::from(answer.item)][usize::from(answer.category)];
+    let mut sums = vec![[0.0; 4]; counts.len()];
+    for answers in responses.people().filter(|answers| answers.len() > 1) {
+        let (total, share) = (answers.iter().map(deviation).sum::<f64>(), 1.0 / (answers.len() - 1) as f64);
+        for answer in answers {
+            let (own, rest) = (deviation(answer), (total - deviation(answer)) * share);
+            let sums = &mut sums[usize::from(answer.item)];
+            *sums = [sums[0] + 1.0, sums[1] + own * own, sums[2] + rest * rest, sums[3] + own * rest];
+        }
+    }
+    let found = responses.items().iter().zip(sums).filter_map(|(item, [people, own, rest, product])| {
+        let correlation = product / (own * rest).sqrt();
+        (correlation * people.sqrt() < -2.0).then(|| format!("{} ({correlation:.2})", item.name))
+    });
+    let found: Vec<String> = found.collect();
+    (!found.is_empty()).then(|| {
+        format!(
+            "These items run against the rest, with a negative item-rest correlation: {}. That is usually a wrong key, \
+             or an item that needs --reverse.",
+            phrase::list(found, 30)
+        )
+    })
+}
+
+/// Many more people with nothing right than with one thing right.
+fn pile_of_zeros(responses: &Responses) -> Option<String> {
+    let mut people = [0_usize; 3];
+    for answers in responses.people().filter(|answers| answers.len() >= 5) {
+        people[answers.iter().map(|answer| usize::from(answer.category)).sum::<usize>().min(2)] += 1;
+    }
+    let [zeros, ones, _] = people;
+    (zeros >= 5 && zeros as f64 > 2.0 * ones as f64 + 2.0 * (zeros as f64).sqrt()).then(|| {
+        format!(
+            "{zeros} people have a total of zero, against {ones} with a total of one. That is usually blank forms scored \
+             as wrong, and the fit will give them a cluster of their own."
+        )
+    })
+}
+
+/// Sets of items that no person and no anchor joins.
+fn unlinked(responses: &Responses, anchors: &[Anchor]) -> Option<String> {
+    let items = responses.items();
+    let mut set_of: Vec<usize> = (0..items.len()).collect();
+    let mut join = |a: usize, b: usize| {
+        // There are fewer joins than items, so relabelling outright is cheap and keeps each look-up to one step.
+        let (kept, dropped) = (set_of[a].min(set_of[b]), set_of[a].max(set_of[b]));
+        if kept != dropped {
+            set_of.iter_mut().filter(|set| **set == dropped).for_each(|set| *set = kept);
+        }
+    };
+    for pair in responses.people().flat_map(|answers| answers.windows(2)) {
+        join(pair[0].item.into(), pair[1].item.into());
+    }
+    let is_anchored = |&at: &usize| anchors.iter().any(|anchor| anchor.item == items[at].name);
+    (0..items.len()).filter(is_anchored).collect::<Vec<_>>().windows(2).for_each(|pair| join(pair[0], pair[1]));
+    let firsts: Vec<&str> = (0..items.len()).filter(|&at| set_of[at] == at).map(|at| items[at].name.as_str()).collect();
+    (firsts.len() > 1).then(|| {
+        format!(
+            "The booklets fall into {} sets that share no items; they begin with {}. Only the assumption that their \
+             people come from one population puts them on one scale.",
+            firsts.len(),
+            phrase::list(&firsts, 10)
+        )
+    })
+}

@@ -1,0 +1,291 @@
+//! Answers to a test, in any layout.
+//!
+//! A layout finds the candidate items and tallies their cells. Each distinct cell gets a meaning, each item its
+//! codes, and whatever fits no code becomes a complaint. Only then does the layout turn rows into answers.
+
+mod cautions;
+mod complaints;
+mod key;
+mod long;
+mod scale;
+mod scoring;
+mod wide;
+
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+use stickbreak::{
+    data::{Answer, Dataset, ItemLabel, Observations, Responses},
+    limits,
+    options::{Anchor, ItemModel},
+    require,
+};
+
+use crate::{Account, Cell, CommonColumns, Reading, Result, Sheet, phrase, sheet};
+pub use key::Key;
+use scoring::Meaning;
+pub use scoring::Scoring;
+
+const IDENTIFIERS: [&str; 24] = [
+    "id",
+    "personid",
+    "person",
+    "studentid",
+    "idstud",
+    "idstudent",
+    "student",
+    "respondentid",
+    "respondent",
+    "participantid",
+    "participant",
+    "subjectid",
+    "examineeid",
+    "examinee",
+    "candidateid",
+    "candidate",
+    "patientid",
+    "userid",
+    "caseid",
+    "responseid",
+    "pid",
+    "subject",
+    "case",
+    "name",
+];
+
+/// Where the answers are.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
+pub struct ResponseColumns {
+    /// The items to use: names, or patterns with * and ? (default: every column but the identifier)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true))]
+    pub items: Vec<String>,
+    /// Columns or items to leave out: names, or patterns with * and ?
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true))]
+    pub exclude: Vec<String>,
+    /// Codes to score as wrong, or as the lowest category
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CODES", value_delimiter = ',', allow_hyphen_values = true))]
+    pub wrong: Vec<String>,
+    /// The column that says how many people gave each row's answers (default: freq, frequency, count or n)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
+    pub frequency: Option<String>,
+    /// With one row per answer, the column that names the item (default: item or question)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
+    pub item_column: Option<String>,
+    /// With one row per answer, the column of answers (default: resp, response, score or answer)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
+    pub response_column: Option<String>,
+}
+
+/// How the items of a new fit get their categories.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct NewTest<'a> {
+    /// The model, which decides whether items may have more than two categories.
+    pub model: ItemModel,
+    /// The right answers, if the sheet holds raw ones.
+    pub key: Option<&'a Key>,
+    /// Every item's codes or labels from lowest to highest. If there are none, they are found from the data.
+    pub categories: &'a [String],
+    /// Names or patterns of the items whose codes run the other way.
+    pub reverse: &'a [String],
+    /// Anchored items, which have as many categories as their thresholds say.
+    pub anchors: &'a [Anchor],
+}
+
+/// One distinct cell of an item.
+struct Tally<'a> {
+    cell: Cell<'a>,
+    /// Its position among the levels of the item's column.
+    level: usize,
+    count: usize,
+    first_row: usize,
+    meaning: Meaning,
+}
+
+/// A column, or in a long sheet a name, that may be an item.
+struct Candidate<'a> {
+    name: String,
+    /// The sheet's column that holds its answers.
+    column: usize,
+    /// Its number in the layout's own terms.
+    origin: usize,
+    tallies: Vec<Tally<'a>>,
+    /// Its codes from lowest category to highest.
+    codes: Vec<i64>,
+    /// Why it cannot be an item, if that is known without looking at its cells.
+    objection: Option<&'static str>,
+}
+
+impl Candidate<'_> {
+    fn category(&self, meaning: Meaning) -> Option<u8> {
+        match meaning {
+            Meaning::Wrong => Some(0),
+            Meaning::Code(code) => self.codes.iter().position(|&own| own == code).map(|category| category as u8),
+            Meaning::Missing | Meaning::Other => None,
+        }
+    }
+
+    /// The answer that each level of its column stands for, when this is the item at `position`.
+    fn answers(&self, position: usize) -> Vec<Option<Answer>> {
+        let mut answers = vec![None; self.tallies.iter().map(|tally| tally.level + 1).max().unwrap_or(0)];
+        for tally in &self.tallies {
+            answers[tally.level] =
+                self.category(tally.meaning).map(|category| Answer { item: position as u16, category });
+        }
+        answers
+    }
+
+    /// The cells that are not missing.
+    fn answered(&self) -> usize {
+        self.tallies.iter().filter(|tally| tally.meaning != Meaning::Missing).map(|tally| tally.count).sum()
+    }
+}
+
+/// Each person's identifier and answers, as [`Responses::new`] takes them.
+struct People {
+    ids: Option<Vec<String>>,
+    ends: Vec<usize>,
+    answers: Vec<Answer>,
+}
+
+enum Layout {
+    Wide(wide::Wide),
+    Long(long::Long),
+}
+
+/// A sheet whose candidate items have been found.
+struct Survey<'a> {
+    sheet: &'a Sheet,
+    options: &'a ResponseColumns,
+    layout: Layout,
+    candidates: Vec<Candidate<'a>>,
+    account: Account,
+}
+
+impl<'a> Survey<'a> {
+    fn new(sheet: &'a Sheet, common: &CommonColumns, options: &'a ResponseColumns) -> Result<Self> {
+        sheet.check_rows()?;
+        let mut account = Account { facts: sheet.facts.clone(), ..Account::default() };
+        account.scoring =
+            Scoring { missing: common.missing.clone(), wrong: options.wrong.clone(), ..Scoring::default() };
+        let (layout, candidates) = match long::Long::find(sheet, common, options)? {
+            Some(long) => long.candidates(sheet, options, &mut account).map(|found| (Layout::Long(long), found))?,
+            None => wide::Wide::find(sheet, common, options, &mut account)
+                .map(|(wide, found)| (Layout::Wide(wide), found))?,
+        };
+        require!(!candidates.is_empty(), "no items are left among {}", sheet.listing());
+        require!(
+            candidates.len() <= limits::ITEMS,
+            "there are {} items; the limit is {}",
+            candidates.len(),
+            limits::ITEMS
+        );
+        Ok(Self { sheet, options, layout, candidates, account })
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.candidates.iter().map(|candidate| candidate.name.as_str()).collect()
+    }
+
+    /// `positions` gives each candidate's place among the `items`.
+    fn into_reading(mut self, items: Vec<ItemLabel>, positions: &[usize]) -> Result<Reading> {
+        let mut placed: Vec<(usize, &Candidate)> = positions.iter().copied().zip(&self.candidates).collect();
+        placed.sort_unstable_by_key(|&(position, _)| position);
+        let people = match self.layout {
+            Layout::Wide(wide) => wide.people(self.sheet, &placed)?,
+            Layout::Long(long) => long.people(self.sheet, &placed)?,
+        };
+        let unused = std::mem::take(&mut self.account.unused);
+        self.account.leave_out(unused.iter().map(String::as_str));
+        let observations = Observations::Responses(Responses::new(items, people.ends, people.answers)?);
+        Ok(Reading { data: Dataset { ids: people.ids, observations }, account: self.account })
+    }
+}
+
+/// Which of the names `--items` and `--exclude` leave in.
+fn chosen(names: &[&str], options: &ResponseColumns) -> Result<Vec<bool>> {
+    let wanted = sheet::select(names, &options.items, "items")?;
+    let excluded = sheet::select(names, &options.exclude, "exclude")?;
+    Ok((0..names.len()).map(|at| (wanted[at] || options.items.is_empty()) && !excluded[at]).collect())
+}
+
+/// Reads the answers for a new fit.
+pub fn read(sheet: &Sheet, common: &CommonColumns, options: &ResponseColumns, test: NewTest) -> Result<Reading> {
+    let mut survey = Survey::new(sheet, common, options)?;
+    require!(test.key.is_none() || test.categories.is_empty(), "give --key or --categories, but not both");
+    survey.account.scoring.categories = test.categories.to_vec();
+    let declared = survey.account.scoring.declared_codes(test.model)?;
+    if let Some(key) = test.key {
+        complaints::check_columns(&survey)?;
+        survey.account.scoring.key = key.for_items(&survey.names(), &survey.account.unused)?;
+    }
+    survey.account.scoring.interpret(&mut survey.candidates);
+    let is_inferred = declared.is_none() && test.key.is_none() && test.model.is_ordinal();
+    if is_inferred {
+        scale::infer(&mut survey.candidates, test.anchors);
+    } else {
+        let codes = declared.unwrap_or(vec![0, 1]);
+        survey.candidates.iter_mut().for_each(|candidate| candidate.codes.clone_from(&codes));
+    }
+    complaints::check_new(&mut survey, test.model)?;
+    if is_inferred {
+        survey.account.cautions.extend(scale::short_items(&survey.candidates));
+    }
+
+    let reversed = sheet::select(&survey.names(), test.reverse, "reverse")?;
+    for (candidate, _) in survey.candidates.iter_mut().zip(reversed).filter(|&(_, is_reversed)| is_reversed) {
+        candidate.codes.reverse();
+    }
+    let label = |candidate: &Candidate| ItemLabel { name: candidate.name.clone(), codes: candidate.codes.clone() };
+    let items: Vec<ItemLabel> = survey.candidates.iter().map(label).collect();
+    survey.account.facts.extend(survey.account.scoring.describe(&items, test.reverse));
+    let positions: Vec<usize> = (0..items.len()).collect();
+    let mut reading = survey.into_reading(items, &positions)?;
+    if let Observations::Responses(responses) = &reading.data.observations {
+        reading.account.cautions.extend(cautions::about(responses, &reading.account.scoring, test.anchors));
+    }
+    Ok(reading)
+}
+
+/// Reads new people's answers to the `items` of a fit, which are matched by name and scored as they were then.
+pub fn read_for_scoring(
+    sheet: &Sheet,
+    common: &CommonColumns,
+    options: &ResponseColumns,
+    items: &[ItemLabel],
+    fitted: &Account,
+) -> Result<Reading> {
+    let mut survey = Survey::new(sheet, common, options)?;
+    let by_name: HashMap<&str, usize> = items.iter().enumerate().map(|(at, item)| (item.name.as_str(), at)).collect();
+    let was_unused = |candidate: &mut Candidate| fitted.unused.contains(&candidate.name);
+    survey.account.unused.extend(survey.candidates.extract_if(.., was_unused).map(|candidate| candidate.name));
+
+    let mut is_present = vec![false; items.len()];
+    let mut positions = Vec::new();
+    for candidate in &mut survey.candidates {
+        let in_any_case = || items.iter().position(|item| item.name.to_lowercase() == candidate.name.to_lowercase());
+        let Some(position) = by_name.get(candidate.name.as_str()).copied().or_else(in_any_case) else {
+            candidate.objection = Some("is not an item of the fit");
+            continue;
+        };
+        require!(!is_present[position], "two columns hold the item {}", items[position].name);
+        is_present[position] = true;
+        positions.push(position);
+        let ItemLabel { name, codes } = items[position].clone();
+        (candidate.name, candidate.codes, candidate.objection) = (name, codes, None);
+    }
+    let names = phrase::list(items.iter().map(|item| &item.name), 30);
+    require!(!positions.is_empty(), "none of the fit's items ({names}) is among {}", sheet.listing());
+    complaints::check_columns(&survey)?;
+    survey.account.scoring = fitted.scoring.clone().with_codes_of(&survey.account.scoring);
+    survey.account.scoring.interpret(&mut survey.candidates);
+    complaints::check_scored(&survey)?;
+
+    let absent: Vec<_> = items.iter().zip(is_present).filter(|&(_, is_present)| !is_present).collect();
+    if !absent.is_empty() {
+        let names = phrase::list(absent.iter().map(|(item, _)| &item.name), 30);
+        survey.account.cautions.push(format!("The data lack these items, which count as not answered: {names}."));
+    }
+    survey.account.facts.push(format!("Items: {} of the fit's {}, matched by name.", positions.len(), items.len()));
+    survey.into_reading(items.to_vec(), &positions)
+}

@@ -1,0 +1,84 @@
+//! Finds each item's ordered categories from the codes that people chose.
+//!
+//! Items lend each other evidence. A code that most items use is on the scale even where nobody chose it, so a rare
+//! category is not mistaken for a gap, and a gap before 9 or 99 is not mistaken for rare categories.
+
+use stickbreak::{limits::CATEGORIES, options::Anchor};
+
+use super::{Candidate, scoring::Meaning};
+use crate::phrase;
+
+/// For each code from 0, whether it was chosen.
+type Chosen = [bool; CATEGORIES + 1];
+
+fn chosen(candidate: &Candidate) -> Chosen {
+    let mut chosen = [false; CATEGORIES + 1];
+    for tally in &candidate.tallies {
+        if let Meaning::Code(code) = tally.meaning
+            && let Some(slot) = usize::try_from(code).ok().and_then(|code| chosen.get_mut(code))
+        {
+            *slot = true;
+        }
+    }
+    chosen
+}
+
+/// The highest code before a gap too wide to be chance: two codes, or one below 7, where missing codes begin.
+fn reach(is_known: impl Fn(usize) -> bool) -> usize {
+    let mut top = 0;
+    for code in (1..=CATEGORIES).filter(|&code| is_known(code)) {
+        let widest_step = match (top, code) {
+            (_, 7..) => 1,
+            // Everybody may have kept to the top of a short scale.
+            (0, _) => 5,
+            _ => 2,
+        };
+        if code - top > widest_step {
+            break;
+        }
+        top = code;
+    }
+    top
+}
+
+/// Sets each candidate's codes: every whole number from 0 or 1 to its highest that is not stray.
+pub(super) fn infer(candidates: &mut [Candidate], anchors: &[Anchor]) {
+    let all: Vec<Chosen> = candidates.iter().map(chosen).collect();
+    let graded: Vec<&Chosen> = all.iter().filter(|chosen| chosen[2..7].contains(&true)).collect();
+    let is_common = |code: usize| 2 * graded.iter().filter(|chosen| chosen[code]).count() >= graded.len().max(1);
+    let common_top = reach(is_common);
+    let top = |chosen: &Chosen| {
+        // A test of right and wrong answers does not borrow a scale that ends in 8 or 9 from the other items.
+        let borrowed = if chosen[2..7].contains(&true) { common_top } else { common_top.min(6) };
+        let reach = reach(|code| chosen[code] || code <= borrowed);
+        (0..=reach).rev().find(|&code| chosen[code]).unwrap_or(0)
+    };
+    let tops: Vec<usize> = all.iter().map(top).collect();
+    let longest_from_zero = all.iter().zip(&tops).filter(|(chosen, _)| chosen[0]).map(|(_, &top)| top.max(1)).max();
+    for (candidate, top) in candidates.iter_mut().zip(tops) {
+        // An item where nobody chose 0 still starts there if it could be on the same scale as one that does.
+        let start = usize::from(longest_from_zero.is_none_or(|longest| top > longest));
+        let anchored = anchors.iter().find(|anchor| anchor.item == candidate.name);
+        let steps = top.saturating_sub(start).max(anchored.map_or(1, |anchor| anchor.thresholds.len()));
+        candidate.codes = (start as i64..).take(steps.clamp(1, CATEGORIES - 1) + 1).collect();
+    }
+}
+
+/// Names the items that stop short of the scale that most items have.
+pub(super) fn short_items(candidates: &[Candidate]) -> Option<String> {
+    let mut scales: Vec<&[i64]> = candidates.iter().map(|candidate| &candidate.codes[..]).collect();
+    scales.sort_unstable();
+    let usual = scales[scales.len() / 2];
+    let is_usual = 2 * scales.iter().filter(|&&codes| codes == usual).count() > scales.len();
+    let is_short = |codes: &[i64]| codes.len() < usual.len() && usual.starts_with(codes) && codes != [0, 1];
+    let short: Vec<_> = candidates.iter().filter(|candidate| is_short(&candidate.codes)).collect();
+    (is_usual && !short.is_empty()).then(|| {
+        format!(
+            "Nobody chose the top category, {}, of {}, which therefore has fewer categories than most items. To keep \
+             it, add {}.",
+            usual[usual.len() - 1],
+            phrase::list(short.iter().map(|candidate| &candidate.name), 10),
+            phrase::flag("categories", usual.iter().map(i64::to_string))
+        )
+    })
+}

@@ -1,0 +1,46 @@
+//! One column of values that are observed directly.
+
+use stickbreak::data::Observations;
+
+use crate::{
+    CommonColumns, Reading, Result, Sheet,
+    measurements::{self, Measured},
+    number::{self, Numbers},
+    phrase, refuse,
+};
+
+/// Reads the named column, or else the only one that holds numbers and is no identifier.
+pub fn read(sheet: &Sheet, options: &CommonColumns, column: Option<&str>) -> Result<Reading> {
+    sheet.check_rows()?;
+    let column = match column {
+        Some(name) => sheet.named(name, "column")?,
+        None => only_column(sheet, options)?,
+    };
+    let values = Numbers::new(sheet, &[column], options).column(column)?;
+    let rows = values.into_iter().map(|value| [value]).collect();
+    let measured = Measured { columns: [column], rows, fact: format!("Values: {}.", sheet.name(column)) };
+    measured.into_reading(sheet, options, |rows| Observations::Values(rows.into_flattened()))
+}
+
+fn only_column(sheet: &Sheet, options: &CommonColumns) -> Result<usize> {
+    if sheet.columns().len() == 1 {
+        return Ok(0);
+    }
+    let labels = [measurements::identifier(sheet, options, &[])?, sheet.row_names()];
+    let others: Vec<usize> = sheet.columns().filter(|&column| !labels.contains(&Some(column))).collect();
+    // An empty column could be the one that was meant, so it keeps another from being taken in its place.
+    let may_be_numeric = |&column: &usize| {
+        let mut cells = sheet.cells(column).levels();
+        cells.clone().all(|cell| cell.is_missing()) || cells.any(|cell| cell.label().contains(|c: char| c.is_numeric()))
+    };
+    let is_numeric = |column| sheet.cells(column).levels().any(|cell| number::lenient(cell).is_some());
+    match (&others[..], &others.iter().copied().filter(may_be_numeric).collect::<Vec<_>>()[..]) {
+        (&[column], _) | (_, &[column]) => Ok(column),
+        (_, []) => refuse!("no column holds numbers; the columns are {}", sheet.listing()),
+        (_, several) => refuse!(
+            "the values could be in any of the columns {}; choose one, as in --column {}",
+            phrase::list(several.iter().map(|&column| sheet.name(column)), 30),
+            phrase::shell_word(sheet.name(several.iter().copied().find(|&at| is_numeric(at)).unwrap_or(several[0])))
+        ),
+    }
+}
