@@ -1,16 +1,7 @@
 //! Numbers and tables as people read them.
 
 use stickbreak::table::{Column, Table};
-
-/// A number to three significant figures, or to the nearest whole number if that is finer.
-pub fn number(value: f64) -> String {
-    match value.abs() {
-        size if size.is_nan() => "NA".to_owned(),
-        0.0 => "0".to_owned(),
-        size if !(1e-4..1e9).contains(&size) => format!("{value:.2e}"),
-        size => format!("{value:.*}", (2.0 - size.log10().floor()).max(0.0) as usize),
-    }
-}
+pub use stickbreak::words::number;
 
 /// A table in aligned columns under their names: text to the left, numbers to the right.
 pub fn table(table: &Table) -> String {

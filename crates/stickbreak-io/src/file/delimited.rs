@@ -47,23 +47,30 @@ fn cell(field: &str) -> Cell<'_> {
 }
 
 fn sniff(text: &str) -> u8 {
-    const LINES: usize = 24;
+    const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
     let lines: Vec<&str> = text[..text.floor_char_boundary(1 << 20)]
         .split(['\r', '\n'])
-        .filter(|line| !line.trim().is_empty())
-        .take(LINES)
+        .filter(|line| !line.trim_matches(|letter| letter == ' ' || DELIMITERS.contains(&letter)).is_empty())
+        .take(40)
         .collect();
+    // Titles mislead the sniffer, so its sample starts at the first line of words that has numbers below it.
+    let is_number = |text: &str| number::lenient(Cell::Text(text.trim_matches([' ', '"']))).is_some();
+    let has_number = |line: &str| line.split(DELIMITERS).any(is_number);
+    let width = |line: &str| line.matches(DELIMITERS).count();
+    let header = (lines.windows(2).enumerate())
+        .filter(|(_, pair)| !has_number(pair[0]) && has_number(pair[1]))
+        .min_by_key(|(_, pair)| width(pair[0]) == 0 && !is_number(pair[1]))
+        .map(|(at, _)| at);
+    let sample = &lines[header.unwrap_or(lines.len() / 4)..];
     // One column of numbers with decimal commas looks like two columns to any sniffer.
-    let is_number = |line: &&str| number::lenient(Cell::Text(line.trim())).is_some();
-    let values = lines.iter().position(is_number).unwrap_or(0);
-    let is_value = |line: &&str| is_number(line) || !line.contains([',', '\t']);
-    if values > 0 && !lines[values - 1].contains([',', '\t']) && lines[values..].iter().all(is_value) {
-        return b';';
+    if header.is_some() && sample.iter().all(|line| is_number(line) || width(line) == 0) {
+        return if sample.iter().any(|line| line.contains(',')) { b';' } else { b'\t' };
     }
-    // The later lines are free of titles, which would mislead the sniffer.
-    let sample = lines[lines.len().saturating_sub(8).min(lines.len() / 2)..].join("\n");
-    let sniffed = csv_nose::Sniffer::new().sniff_bytes(sample.as_bytes()).map(|found| found.dialect.delimiter);
-    sniffed.ok().filter(|delimiter| b";\t|".contains(delimiter)).unwrap_or(b',')
+    let sample = sample[..sample.len().min(12)].join("\n");
+    // The sniffer takes milliseconds to start, which a file with nothing but commas need not pay.
+    let sniffed = sample.contains(&DELIMITERS[1..]).then(|| csv_nose::Sniffer::new().sniff_bytes(sample.as_bytes()));
+    let delimiter = sniffed.and_then(Result::ok).map(|found| found.dialect.delimiter);
+    delimiter.filter(|&delimiter| DELIMITERS.contains(&char::from(delimiter))).unwrap_or(b',')
 }
 
 /// Visits each record that is not a blank line, with its line number, for as long as `visit` returns true.

@@ -58,14 +58,14 @@ impl Head {
         let usual = widths[widths.len() * 3 / 4];
         let is_comment = |row: &Row| row.cells[0].starts_with('#') && row.cells[0].len() > 1 && row.width() == 1;
         let first = rows.iter().position(|row| 2 * row.width() > usual && !is_comment(row)).unwrap_or(0);
-        let later = if usual == 1 {
-            // In one column only a gap sets a title apart from a header with a mistyped value below it.
-            let words = rows[first..].iter().take_while(|row| row.is_words()).count();
-            (first + 1..first + words).rev().find(|&at| rows[at].line > rows[at - 1].line + 1)
-        } else {
-            (first + 1..rows.len()).find(|&at| rows[at].width() > rows[first].width()).filter(|&at| rows[at].is_words())
-        };
-        later.filter(|&at| at + 1 < rows.len()).unwrap_or(first)
+        let wider = (first + 1..rows.len()).find(|&at| rows[at].width() > rows[first].width());
+        // Only a gap sets a title that is as wide as the table apart from a header with a mistyped row below it.
+        let has_gap_above = |at: usize| rows[at].line > rows[at - 1].line + 1;
+        let words = (first + 1..rows.len() - 1).take_while(|&at| rows[at].is_words());
+        let after_gap = words.filter(|&at| has_gap_above(at) && !has_gap_above(at + 1)).last();
+        let is_header = |&at: &usize| at + 1 < rows.len() && rows[at].is_words();
+        let heads_numbers = |&at: &usize| !rows[at + 1].is_words() && rows[at].width() == rows[first].width();
+        wider.filter(is_header).or(after_gap.filter(heads_numbers)).unwrap_or(first)
     }
 }
 
@@ -172,7 +172,7 @@ impl Grid {
             let rows = self.ragged.iter().map(|(line, length)| format!("line {line} has {length}"));
             refuse!(
                 "the header on line {} has {}, but {}. Every row needs one cell for each column, and a cell that \
-                 holds the delimiter needs quotation marks",
+                 holds the delimiter needs quotation marks. If the delimiter was mistaken, name it with --delimiter",
                 self.header_line,
                 phrase::count(self.names.len(), "cell"),
                 phrase::list(rows, 10)

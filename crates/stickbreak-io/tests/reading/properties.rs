@@ -87,8 +87,9 @@ proptest! {
         title in select(&["", "Results\n", "Results, spring; form A\n\n"][..]),
         quotes_all in any::<bool>(),
     ) {
-        // The last row makes sure that every item has an answer.
-        let rows: Vec<Vec<&str>> = rows.iter().cloned().chain([vec!["1"; rows[0].len()]]).collect();
+        // Full rows at each end give every item an answer, and keep the empty rows between people.
+        let full = || [vec!["1"; rows[0].len()]];
+        let rows: Vec<Vec<&str>> = full().into_iter().chain(rows.iter().cloned()).chain(full()).collect();
         let style = if quotes_all { csv::QuoteStyle::Always } else { csv::QuoteStyle::Necessary };
         let mut writer = csv::WriterBuilder::new().delimiter(delimiter).quote_style(style).from_writer(Vec::new());
         let with_id = |id: String, cells: Vec<String>| (!ids.is_empty()).then_some(id).into_iter().chain(cells);
