@@ -8,7 +8,7 @@ use std::{
 };
 
 use clap::Parser;
-use stickbreak_commands::{Command, Context, Error, Outcome, Result};
+use stickbreak_commands::{Command, Context, Error, Outcome, Result, text};
 
 use terminal::Terminal;
 
@@ -31,7 +31,7 @@ pub fn run(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
         Err(usage) => return if usage.print().is_ok() { usage.exit_code() as u8 } else { 1 },
     };
     execute(arguments).unwrap_or_else(|error| {
-        tell("error", &error.to_string());
+        tell(&format!("error: {error}"));
         error.exit_code()
     })
 }
@@ -44,24 +44,22 @@ fn execute(arguments: Arguments) -> Result<u8> {
         arguments.command.run(&context)?
     };
     let printed = print(&outcome, arguments.json);
-    outcome.notes.iter().for_each(|note| tell("note", note));
+    outcome.notes.iter().for_each(|note| tell(&format!("warning: {note}")));
     printed.map_err(|cause| Error::Failed(format!("cannot write to standard output: {cause}")))?;
     Ok(outcome.status.exit_code())
 }
 
 fn print(outcome: &Outcome, as_json: bool) -> io::Result<()> {
-    let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
     if as_json {
-        writeln!(out, "{:#}", outcome.json)?;
-    } else {
-        writeln!(out, "{}", outcome.text.trim_end_matches('\n'))?;
+        outcome.write_json(&mut out)?;
+    } else if let Some(message) = outcome.write_text(&mut out)? {
+        tell(message);
     }
     out.flush()
 }
 
 /// Writes to standard error. If that fails too, nobody is left to tell.
-fn tell(kind: &str, message: &str) {
-    // Messages quote the user's file, whose control characters must not drive the terminal.
-    let message = message.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}");
-    let _ = writeln!(io::stderr(), "{kind}: {message}");
+fn tell(message: &str) {
+    let _ = writeln!(io::stderr(), "{}", text::printable(message));
 }

@@ -3,15 +3,20 @@
 //! A [`Command`] and a [`Context`] go in, and an [`Outcome`] comes out. Nothing here touches the terminal.
 
 mod context;
+pub mod fit;
 mod outcome;
 pub mod prior;
+mod results;
+pub mod saved;
+pub mod score;
+mod summary;
 pub mod text;
 
 use serde::{Deserialize, Serialize};
 
 pub use context::{Context, Monitor};
 pub use outcome::{Outcome, Status, table_json};
-pub use stickbreak_io::{Cell, Cells, Error, Result, Sheet};
+pub use stickbreak_io::{Cell, Cells, Error, Result, Sheet, run::Run};
 
 /// A request. As JSON it is one flat object: `command`, and the flags with `_` for `-`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -25,9 +30,18 @@ pub enum Command {
     Elicit(prior::ElicitRequest),
     /// Evaluate the law of alpha, the clusters or a weight under a prior, or draw from it
     Law(prior::LawRequest),
-    /// Print the version
-    #[cfg_attr(feature = "clap", command(hide = true))]
-    Version,
+    /// Fit an item response model to the answers to a test
+    Irt(fit::IrtRequest),
+    /// Fit the effects of sites or studies, from estimates or counts
+    Effects(fit::EffectsRequest),
+    /// Estimate the density of one column of values
+    Density(fit::DensityRequest),
+    /// Estimate new units under the posterior of a run
+    Score(score::ScoreRequest),
+    /// Add draws to a run, or finish one that was interrupted
+    Resume(saved::ResumeRequest),
+    /// Show the results of a run again, or save it with other options for its units
+    Summary(saved::SummaryRequest),
 }
 
 impl Command {
@@ -52,7 +66,12 @@ impl Command {
             Self::Prior(request) => prior::describe(request, context),
             Self::Elicit(request) => prior::elicit(request, context),
             Self::Law(request) => prior::law(request, context),
-            Self::Version => Ok(Outcome::new(env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_VERSION").into())),
+            Self::Irt(request) => fit::irt(request, context),
+            Self::Effects(request) => fit::effects(request, context),
+            Self::Density(request) => fit::density(request, context),
+            Self::Score(request) => score::run(request, context),
+            Self::Resume(request) => saved::resume(request, context),
+            Self::Summary(request) => saved::summary(request, context),
         }
     }
 }

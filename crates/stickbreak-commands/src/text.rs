@@ -23,3 +23,8 @@ pub fn table(table: &Table) -> String {
     }
     lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
 }
+
+/// Text that quotes the user's file, without the control characters that could drive a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), "\u{fffd}")
+}

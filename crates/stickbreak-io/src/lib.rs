@@ -11,6 +11,7 @@ mod measurements;
 mod number;
 pub mod phrase;
 pub mod responses;
+pub mod run;
 mod sheet;
 pub mod values;
 pub mod write;

@@ -1,0 +1,230 @@
+//! `irt`, `effects` and `density`: read a table, fit it, and save the run.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use stickbreak::{
+    Fit,
+    options::{FitOptions, ItemOptions, UnitOptions},
+    require,
+};
+use stickbreak_io::{
+    CommonColumns, Reading, Sheet, anchors,
+    effects::{self, EffectColumns},
+    file::FileOptions,
+    phrase,
+    responses::{self, Key, NewTest, ResponseColumns},
+    run::{Destination, Run},
+    values,
+};
+
+use crate::{Context, Outcome, Result, results};
+
+/// A table of units.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+pub struct Input {
+    /// CSV, TSV, Excel or Parquet; - for standard input
+    pub file: PathBuf,
+    /// Options that every kind of data takes
+    #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "Reading"))]
+    #[serde(flatten)]
+    pub columns: CommonColumns,
+    /// How to open the file
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub format: FileOptions,
+}
+
+/// What every fit takes, apart from its data.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
+pub struct Settings {
+    /// The model and the sampler
+    #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "Population, prior and sampling"))]
+    #[serde(flatten)]
+    pub fit: FitOptions,
+    /// What to work out for each unit
+    #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "Output"))]
+    #[serde(flatten)]
+    pub units: UnitOptions,
+    /// The run folder (default: the file's name with -run, here)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "DIR"))]
+    pub out: Option<PathBuf>,
+    /// Replace an earlier run in that folder
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub force: bool,
+}
+
+/// A fit of an item response model.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+pub struct IrtRequest {
+    /// The answers
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub input: Input,
+    /// Where the answers are
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub columns: ResponseColumns,
+    /// Score raw answers: the right ones in the items' order, or a file of them
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "ANSWERS|FILE", value_delimiter = ',', allow_hyphen_values = true)
+    )]
+    #[serde(default)]
+    pub key: Vec<String>,
+    /// Every item's codes or labels, from lowest to highest (default: 0,1, or found from the data)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CODES", value_delimiter = ',', allow_hyphen_values = true))]
+    #[serde(default)]
+    pub categories: Vec<String>,
+    /// Items whose codes run the other way: names, or patterns with * and ?
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true))]
+    #[serde(default)]
+    pub reverse: Vec<String>,
+    /// The item model's flags. As JSON they arrive among the settings.
+    #[cfg(feature = "clap")]
+    #[command(flatten, next_help_heading = "Items")]
+    #[serde(skip)]
+    item_flags: ItemOptions,
+    /// A table of items whose parameters are known, such as an earlier run's items.csv
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub anchor: Option<PathBuf>,
+    /// The rest
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub settings: Settings,
+}
+
+/// A fit of estimates or counts.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+pub struct EffectsRequest {
+    /// The sites or studies
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub input: Input,
+    /// Their columns
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub columns: EffectColumns,
+    /// The rest
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub settings: Settings,
+    /// Work out which units cluster together (default: for up to 200 units)
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[serde(default)]
+    pub co_clustering: bool,
+}
+
+/// A fit of plain values.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+pub struct DensityRequest {
+    /// The sample
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub input: Input,
+    /// The column of values (default: the only one with numbers)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
+    pub column: Option<String>,
+    /// The rest
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub settings: Settings,
+    /// Work out which values cluster together
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[serde(default)]
+    pub co_clustering: bool,
+}
+
+/// Past this many units, the matrix of co-clustering is too slow and too large to make unasked.
+const CO_CLUSTERED_UNASKED: usize = 200;
+
+pub(crate) fn irt(request: IrtRequest, context: &Context) -> Result<Outcome> {
+    let mut settings = request.settings;
+    let items: &mut ItemOptions = &mut settings.fit.items;
+    #[cfg(feature = "clap")]
+    if request.item_flags != ItemOptions::default() {
+        *items = request.item_flags;
+    }
+    let side_table = |path: &Path| context.sheet(path, &FileOptions::default());
+    if let Some(path) = &request.anchor {
+        items.anchored = anchors::read(&*side_table(path)?)?;
+    }
+    let key = match &request.key[..] {
+        [] => None,
+        [path] => Some(Key::from_sheet(&*side_table(path.as_ref())?)?),
+        answers => Some(Key::InOrder(answers.to_vec())),
+    };
+    let job = Job::new(&request.input, settings, context)?;
+    let items = &job.settings.fit.items;
+    let (categories, reverse) = (&request.categories[..], &request.reverse[..]);
+    let test = NewTest { model: items.model, key: key.as_ref(), categories, reverse, anchors: &items.anchored };
+    let reading = job.read(|sheet, common| responses::read(sheet, common, &request.columns, test))?;
+    job.fit(reading, false)
+}
+
+pub(crate) fn effects(request: EffectsRequest, context: &Context) -> Result<Outcome> {
+    let job = Job::new(&request.input, request.settings, context)?;
+    let reading = job.read(|sheet, common| effects::read(sheet, common, &request.columns))?;
+    let co_clustering = request.co_clustering || reading.data.units() <= CO_CLUSTERED_UNASKED;
+    job.fit(reading, co_clustering)
+}
+
+pub(crate) fn density(request: DensityRequest, context: &Context) -> Result<Outcome> {
+    let job = Job::new(&request.input, request.settings, context)?;
+    let reading = job.read(|sheet, common| values::read(sheet, common, request.column.as_deref()))?;
+    job.fit(reading, request.co_clustering)
+}
+
+/// The steps that all three commands share.
+struct Job<'a> {
+    input: &'a Input,
+    settings: Settings,
+    context: &'a Context<'a>,
+}
+
+impl<'a> Job<'a> {
+    fn new(input: &'a Input, settings: Settings, context: &'a Context) -> Result<Self> {
+        settings.units.check()?;
+        Ok(Self { input, settings, context })
+    }
+
+    /// The sheet is dropped here, so that its memory is free for the fit.
+    fn read(&self, interpret: impl FnOnce(&Sheet, &CommonColumns) -> Result<Reading>) -> Result<Reading> {
+        interpret(&*self.context.sheet(&self.input.file, &self.input.format)?, &self.input.columns)
+    }
+
+    fn destination(&self) -> Result<Option<Destination>> {
+        let stem = self.input.file.file_stem().filter(|stem| *stem != "-").unwrap_or("stdin".as_ref());
+        let default = self.context.saves_by_default.then(|| format!("{}-run", stem.display()).into());
+        self.settings.out.clone().or(default).map(|path| Destination::new(&path, self.settings.force)).transpose()
+    }
+
+    fn fit(mut self, Reading { data, mut account }: Reading, co_clustering: bool) -> Result<Outcome> {
+        let limit = stickbreak::limits::CO_CLUSTERED;
+        require!(!co_clustering || data.units() <= limit, "--co-clustering is limited to {limit} units");
+        if let Some(responses) = data.observations.responses() {
+            // A bank may hold more items than this form has.
+            let anchors = &mut self.settings.fit.items.anchored;
+            let is_absent = |name: &str| responses.items().iter().all(|item| item.name != name);
+            let absent: Vec<_> =
+                anchors.extract_if(.., |anchor| is_absent(&anchor.item)).map(|anchor| anchor.item).collect();
+            if !absent.is_empty() {
+                let names = phrase::list(absent, 30);
+                require!(!anchors.is_empty(), "none of the anchored items is in the data: {names}");
+                account.cautions.push(format!("These anchored items are not in the data: {names}."));
+            }
+        }
+        let destination = self.destination()?;
+        let fit = Fit::run(data, &self.settings.fit, &self.context.sampling())?;
+        let input = self.input.file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let (unit_options, is_finished) = (self.settings.units, fit.is_finished());
+        let run = Run { fit, input, account, unit_options, co_clustering, is_finished };
+        results::conclude(run, destination.as_ref(), self.context)
+    }
+}

@@ -1,0 +1,193 @@
+//! What a fit tells the user: a short text, and the same as JSON.
+
+use std::{fmt::Write, path::Path};
+
+use serde_json::{Value, json};
+use stickbreak::{
+    Fit,
+    data::Observations,
+    options::{Family, Identify, ItemModel},
+    posterior::shape::{Interval, LOW_INFORMATIVENESS},
+    table::Table,
+    words::{count, estimate, number, percent, rounded},
+};
+use stickbreak_io::{
+    phrase,
+    run::{Kind, Run},
+};
+
+use crate::{results::Results, text};
+
+/// The longest table of items or sites that is worth printing.
+const ROWS_SHOWN: usize = 12;
+
+fn title(fit: &Fit) -> String {
+    let units = count(fit.data.units());
+    let data = match &fit.data.observations {
+        Observations::Responses(responses) => {
+            let model = match fit.options.items.model {
+                ItemModel::Rasch => "Rasch",
+                ItemModel::TwoPl => "2PL",
+                ItemModel::ThreePl => "3PL",
+                ItemModel::Pcm => "Partial credit",
+                ItemModel::Gpcm => "Generalised partial credit",
+                ItemModel::Grm => "Graded response",
+            };
+            format!("{model} model of {units} people and {}", phrase::count(responses.items().len(), "item"))
+        }
+        Observations::Estimates(_) => format!("{units} estimates with known errors"),
+        Observations::Binomial(_) => format!("{units} counts of events out of trials"),
+        Observations::Poisson(_) => format!("{units} counts of events over exposure"),
+        Observations::Values(_) => format!("Density of {units} values"),
+    };
+    let population = match fit.options.population.population {
+        Family::Dpm => "a Dirichlet-process mixture",
+        Family::Dp => "a Dirichlet-process",
+        Family::Normal => "a normal",
+    };
+    format!("{data}, with {population} population.")
+}
+
+fn scale(fit: &Fit) -> &'static str {
+    let items = &fit.options.items;
+    match Kind::of(&fit.data.observations) {
+        Kind::Responses if !items.anchored.is_empty() => "logits on the anchored items' scale",
+        Kind::Responses if items.identify == Some(Identify::Ability) => "standard normal by assumption",
+        Kind::Responses => match (items.model.is_ordinal(), items.model.has_slopes()) {
+            (false, false) => "logits; difficulties average 0",
+            (false, true) => "logits; difficulties and log slopes average 0",
+            (true, false) => "logits; thresholds average 0",
+            (true, true) => "logits; thresholds and log slopes average 0",
+        },
+        Kind::Binomial => "log odds",
+        Kind::Poisson => "log rate",
+        Kind::Estimates | Kind::Values => "in the data's units",
+    }
+}
+
+/// The smallest bulk effective size and the largest R-hat.
+fn worst(fit: &Fit) -> (f64, f64) {
+    let worse = |(ess, rhat): (f64, f64), summary: &stickbreak::posterior::diagnostics::Summary| {
+        (ess.min(summary.ess_bulk), rhat.max(summary.rhat))
+    };
+    fit.summaries().iter().fold((f64::NAN, f64::NAN), worse)
+}
+
+fn population_lines(run: &Run, results: &Results) -> Vec<(String, String)> {
+    let (fit, found) = (&run.fit, &results.population);
+    let kind = Kind::of(&fit.data.observations);
+    let median = |interval: Interval| estimate(interval.median, interval.lower, interval.upper);
+    let mut lines = vec![("centre".to_owned(), median(found.centre)), ("spread (SD)".to_owned(), median(found.spread))];
+    if kind != Kind::Responses {
+        let [low, high] = found.prediction.map(|end| rounded(end, (found.prediction[1] - found.prediction[0]) / 4.0));
+        lines.push(("a new unit".to_owned(), format!("{low} to {high}")));
+    }
+    if !matches!(kind, Kind::Responses | Kind::Values) || run.unit_options.cut.is_some() {
+        let Interval { mean, lower, upper, .. } = found.share_above;
+        let share = format!("{} ({} to {})", percent(mean), percent(lower), percent(upper));
+        lines.push((format!("share above {}", found.cut), share));
+    }
+    lines.extend(found.informativeness.map(|index| ("informativeness".to_owned(), median(index))));
+    if let Some(clusters) = fit.summary("clusters").filter(|_| fit.options.population.population != Family::Normal) {
+        let moved = number(fit.cluster_total_variation());
+        let range = format!("{:.0} ({:.0} to {:.0})", clusters.median, clusters.lower, clusters.upper);
+        lines.push(("clusters".to_owned(), format!("{range}; total variation from the prior {moved}")));
+    }
+    if kind != Kind::Values {
+        lines.push(("reliability".to_owned(), format!("{:.2}", results.reliability)));
+    }
+    lines
+}
+
+/// The main columns of the items, or of the sites, if there are few.
+fn short_table(run: &Run, results: &Results) -> Option<Table> {
+    let table = results.table("items").or(results.table("units")).filter(|table| table.rows() <= ROWS_SHOWN)?;
+    let is_main = |name: &str| {
+        let is_threshold = name.strip_prefix("threshold_").is_some_and(|step| step.parse::<u8>().is_ok());
+        let parameters = ["item", "mean_response", "difficulty", "difficulty_sd", "discrimination", "guessing"];
+        is_threshold
+            || parameters.contains(&name)
+            || ["id", "estimate", "pm", "lower", "upper", "shrinkage"].contains(&name)
+    };
+    let columns = table.columns().iter().filter(|(name, _)| is_main(name));
+    let is_wanted = Kind::of(&run.fit.data.observations) != Kind::Values;
+    is_wanted.then(|| columns.fold(Table::default(), |table, (name, column)| table.with(name, column.clone())))
+}
+
+pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> String {
+    let fit = &run.fit;
+    let mut out = String::new();
+    let mut line = |line: &str| writeln!(out, "{line}").expect("a string takes any text");
+    line(&title(fit));
+    run.account.facts.iter().for_each(|fact| line(fact));
+    if !fit.options.items.anchored.is_empty() {
+        line(&format!("Anchored: {}.", phrase::list(fit.options.items.anchored.iter().map(|anchor| &anchor.item), 30)));
+    }
+    if fit.options.population.population != Family::Normal {
+        line(&fit.prior.implied());
+    }
+    let (ess, rhat) = worst(fit);
+    line(&format!(
+        "{}: {} of {} draws, seed {}. Smallest bulk ESS {ess:.0}, largest R-hat {rhat:.3}.",
+        if fit.converged() { "Converged" } else { "NOT CONVERGED" },
+        phrase::count(fit.chains.len(), "chain"),
+        count(fit.draws_per_chain()),
+        fit.seed()
+    ));
+
+    line(&format!("\nPopulation ({}), with 95% intervals", scale(fit)));
+    population_lines(run, results).iter().for_each(|(label, value)| line(&format!("  {label:<16} {value}")));
+    if let Some(table) = short_table(run, results) {
+        line(&format!("\n{}", text::table(&table).trim_end()));
+    }
+    line("");
+    if results.population.prior_does_the_work() {
+        line(&format!(
+            "Informativeness is under {LOW_INFORMATIVENESS}: the prior is doing the work in the population's shape."
+        ));
+    }
+    if let (Some(_), Some(items)) = (results.table("functionals"), results.table("items")) {
+        line(&format!(
+            "A Rasch test of I items fixes only I + 1 integrals of the population (here I is at most {}); the rest of its \
+             shape comes from the prior.",
+            items.rows()
+        ));
+    }
+    if Kind::of(&fit.data.observations) != Kind::Values {
+        line("Of the units' estimates, use pm for one unit, gr for their distribution, and rank to order them.");
+    }
+    if let Some(folder) = folder {
+        line(&format!("The run is in {}. Start with {}.", folder.display(), folder.join("report.html").display()));
+    }
+    out
+}
+
+pub(crate) fn json(run: &Run, results: &Results, folder: Option<&Path>) -> Value {
+    let fit = &run.fit;
+    let (ess, rhat) = worst(fit);
+    let failures: Vec<_> = fit.failures().iter().map(|(name, why)| json!({"variable": name, "reason": why})).collect();
+    let has_clusters = fit.options.population.population != Family::Normal;
+    json!({
+        "out": folder.map(|folder| folder.display().to_string()),
+        "finished": true,
+        "converged": fit.converged(),
+        "failures": failures,
+        "min_ess_bulk": ess,
+        "max_rhat": rhat,
+        "seed": fit.seed(),
+        "chains": fit.chains.len(),
+        "draws_per_chain": fit.draws_per_chain(),
+        "kind": Kind::of(&fit.data.observations),
+        "unit_count": fit.data.units(),
+        "scale": scale(fit),
+        "settings": fit.options,
+        "prior": has_clusters.then(|| fit.prior.prior()),
+        "prior_implies": has_clusters.then(|| fit.prior.implied()),
+        "reading": run.account.facts,
+        "cautions": run.account.cautions,
+        "population": results.population,
+        "prior_does_the_work": results.population.prior_does_the_work(),
+        "cluster_total_variation": has_clusters.then(|| fit.cluster_total_variation()),
+        "reliability": results.reliability,
+    })
+}
