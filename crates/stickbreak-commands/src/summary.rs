@@ -9,7 +9,7 @@ use stickbreak::{
     options::{Family, Identify, ItemModel},
     posterior::shape::{Interval, LOW_INFORMATIVENESS},
     table::Table,
-    words::{count, estimate, number, percent, rounded},
+    words::{count, number, percent, rounded},
 };
 use stickbreak_io::{
     phrase,
@@ -76,7 +76,10 @@ fn worst(fit: &Fit) -> (f64, f64) {
 fn population_lines(run: &Run, results: &Results) -> Vec<(String, String)> {
     let (fit, found) = (&run.fit, &results.population);
     let kind = Kind::of(&fit.data.observations);
-    let median = |interval: Interval| estimate(interval.median, interval.lower, interval.upper);
+    let median = |Interval { median, lower, upper, .. }| {
+        let [median, lower, upper] = [median, lower, upper].map(|value| rounded(value, (upper - lower) / 4.0));
+        format!("{median} ({lower} to {upper})")
+    };
     let mut lines = vec![("centre".to_owned(), median(found.centre)), ("spread (SD)".to_owned(), median(found.spread))];
     if kind != Kind::Responses {
         let [low, high] = found.prediction.map(|end| rounded(end, (found.prediction[1] - found.prediction[0]) / 4.0));
@@ -105,9 +108,7 @@ fn short_table(run: &Run, results: &Results) -> Option<Table> {
     let is_main = |name: &str| {
         let is_threshold = name.strip_prefix("threshold_").is_some_and(|step| step.parse::<u8>().is_ok());
         let parameters = ["item", "mean_response", "difficulty", "difficulty_sd", "discrimination", "guessing"];
-        is_threshold
-            || parameters.contains(&name)
-            || ["id", "estimate", "pm", "lower", "upper", "shrinkage"].contains(&name)
+        is_threshold || parameters.contains(&name) || ["id", "pm", "lower", "upper", "shrinkage"].contains(&name)
     };
     let columns = table.columns().iter().filter(|(name, _)| is_main(name));
     let is_wanted = Kind::of(&run.fit.data.observations) != Kind::Values;
@@ -123,7 +124,8 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
     if !fit.options.items.anchored.is_empty() {
         line(&format!("Anchored: {}.", phrase::list(fit.options.items.anchored.iter().map(|anchor| &anchor.item), 30)));
     }
-    if fit.options.population.population != Family::Normal {
+    let has_clusters = fit.options.population.population != Family::Normal;
+    if has_clusters {
         line(&fit.prior.implied());
     }
     let (ess, rhat) = worst(fit);
@@ -146,11 +148,10 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
             "Informativeness is under {LOW_INFORMATIVENESS}: the prior is doing the work in the population's shape."
         ));
     }
-    if let (Some(_), Some(items)) = (results.table("functionals"), results.table("items")) {
+    if let Some(functionals) = results.table("functionals").filter(|_| has_clusters) {
         line(&format!(
-            "A Rasch test of I items fixes only I + 1 integrals of the population (here I is at most {}); the rest of its \
-             shape comes from the prior.",
-            items.rows()
+            "The test fixes at most {} integrals of the population; the rest of its shape comes from the prior.",
+            functionals.rows()
         ));
     }
     if Kind::of(&fit.data.observations) != Kind::Values {
