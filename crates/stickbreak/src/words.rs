@@ -64,3 +64,12 @@ pub fn percent(chance: f64) -> String {
 pub fn share(threshold: f64) -> String {
     if threshold == 0.5 { "half".into() } else { format!("{}% of", figure(100.0 * threshold)) }
 }
+
+/// A p-value as a journal prints it.
+pub fn p_value(p: f64) -> String {
+    match p {
+        ..0.001 => "p < 0.001".into(),
+        ..0.1 => format!("p = {p:.3}"),
+        _ => format!("p = {p:.2}"),
+    }
+}

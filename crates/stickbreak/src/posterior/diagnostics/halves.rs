@@ -123,7 +123,7 @@ pub(super) fn sum(values: &[f64]) -> f64 {
 }
 
 /// The sum of products, over the length of `short`.
-fn dot(long: &[f64], short: &[f64]) -> f64 {
+pub(crate) fn dot(long: &[f64], short: &[f64]) -> f64 {
     let ((left, left_rest), (right, right_rest)) =
         (long[..short.len()].as_chunks::<LANES>(), short.as_chunks::<LANES>());
     let lanes = left

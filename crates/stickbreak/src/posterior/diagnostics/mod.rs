@@ -9,6 +9,7 @@ mod ranks;
 mod tests;
 
 use halves::Halves;
+pub(crate) use halves::dot;
 use ranks::Ranks;
 
 /// The largest R-hat of a converged variable.

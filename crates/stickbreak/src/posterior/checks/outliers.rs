@@ -1,0 +1,107 @@
+//! How far out each unit lies among the clusters that the other units form.
+//!
+//! A Dirichlet process explains any stray unit by giving it a cluster of its own, so the unit is first taken out of
+//! its cluster, and the draws are weighted as if it had been left out of the fit.
+
+use super::{Check, FALSE_ALARM, adjusted, list, two_sided};
+use crate::data::Dataset;
+use crate::measurement::Groups;
+use crate::measurement::direct::Law;
+use crate::numerics::normal;
+use crate::population::{Atom, PopulationDraw};
+use crate::table::Table;
+use crate::words::{count, number};
+
+/// The draws to use. The more units there are, the less one draw differs from the next.
+pub(super) fn draws_for(units: usize) -> usize {
+    (20_000 / units).clamp(12, 400)
+}
+
+/// An observation's normal score under one kernel, and the variance of its rough estimate there.
+///
+/// For a count this is the signed root of the deviance, at the latent value that best reconciles it with the kernel.
+pub(super) fn score(law: Law, pair: [f64; 2], atom: &Atom) -> (f64, f64) {
+    let [rough, noise] = law.rough(pair);
+    let spread = atom.variance + noise;
+    if law == Law::Normal {
+        return ((rough - atom.mean) / spread.sqrt(), spread);
+    }
+    let [events, size] = pair;
+    // The expected events, the expected others, and the variance of the count.
+    let moments = |theta: f64| match law {
+        Law::Binomial => {
+            let [chance, rest] = [-theta, theta].map(|logit| 1.0 / (1.0 + logit.exp()));
+            (size * chance, size * rest, size * chance * rest)
+        }
+        _ => (size * theta.exp(), 0.0, size * theta.exp()),
+    };
+    let mut shift = (rough - atom.mean) * atom.variance / spread;
+    for _ in 0..50 {
+        let (expected, _, information) = moments(atom.mean + shift);
+        let step = (atom.variance * (events - expected) - shift) / (atom.variance * information + 1.0);
+        shift += step.clamp(-1.0, 1.0);
+        if step * step < 1e-6 * atom.variance.min(noise).max(1e-12) {
+            break;
+        }
+    }
+    let (expected, expected_others, _) = moments(atom.mean + shift);
+    let side =
+        |count: f64, mean: f64| 2.0 * (if count > 0.0 { count * (count / mean).ln() } else { 0.0 } - count + mean);
+    let others = if law == Law::Binomial { side(size - events, expected_others) } else { 0.0 };
+    let penalty = if atom.variance > 0.0 { shift * shift / atom.variance } else { 0.0 };
+    ((side(events, expected) + others + penalty).max(0.0).sqrt().copysign(events - expected), spread)
+}
+
+/// One unit's normal score. NaN if there are no other units.
+fn unit_score(law: Law, pair: [f64; 2], draws: &[&PopulationDraw]) -> f64 {
+    const TINY: f64 = 1e-300;
+    let (mut below, mut above) = (0.0, 0.0);
+    let mut scores = Vec::new();
+    for draw in draws {
+        scores.clear();
+        scores.extend(draw.atoms.iter().take(draw.sizes.len()).map(|atom| {
+            let (z, spread) = score(law, pair, atom);
+            (z, atom.weight * (-0.5 * z * z).exp() / spread.sqrt())
+        }));
+        let own = (0..scores.len()).max_by(|&a, &b| scores[a].1.total_cmp(&scores[b].1));
+        let others = |cluster: usize| f64::from(draw.sizes[cluster]) - f64::from(Some(cluster) == own);
+        let density = scores.iter().map(|(_, density)| density).sum::<f64>().max(1e-200);
+        for (cluster, &(z, _)) in scores.iter().enumerate() {
+            let (far, weight) = (normal::cdf(-z.abs()), others(cluster) / density);
+            below += weight * if z < 0.0 { far } else { 1.0 - far };
+            above += weight * if z < 0.0 { 1.0 - far } else { far };
+        }
+    }
+    let tail = below.min(above) / (below + above);
+    if tail.is_nan() { tail } else { normal::quantile(tail.max(TINY)).copysign(below - above) }
+}
+
+pub(super) fn check(data: &Dataset, law: Law, pairs: &[[f64; 2]], groups: &Groups, draws: &[&PopulationDraw]) -> Check {
+    let of_group: Vec<f64> = groups.examples.iter().map(|&unit| unit_score(law, pairs[unit], draws)).collect();
+    let z: Vec<f64> = groups.spread(&of_group).collect();
+    let p: Vec<f64> = z.iter().map(|&z| adjusted(two_sided(z), pairs.len())).collect();
+    let name = |unit: usize| data.ids.as_ref().map_or_else(|| (unit + 1).to_string(), |ids| ids[unit].clone());
+    let describe = |&unit: &usize| format!("unit {} (z = {})", name(unit), number(z[unit]));
+    let by_distance = |&a: &usize, &b: &usize| z[b].abs().total_cmp(&z[a].abs());
+    let mut flagged: Vec<usize> = (0..z.len()).filter(|&unit| p[unit] < FALSE_ALARM).collect();
+    flagged.sort_by(by_distance);
+    let (units, named) = (count(z.len()), list(flagged.iter().map(describe)));
+    let finding = match flagged.len() {
+        0 => {
+            let farthest = (0..z.len()).min_by(by_distance).as_ref().map(describe).unwrap_or_default();
+            format!("None of the {units} units is an outlier. The farthest out is {farthest}.")
+        }
+        1 => format!("One of the {units} units lies far outside the population that the others form: {named}."),
+        some => format!(
+            "{} of the {units} units lie far outside the population that the others form: {named}.",
+            count(some)
+        ),
+    };
+    let table = match &data.ids {
+        Some(ids) => Table::default().with_text("id", ids),
+        None => Table::default().with_counts("id", 1..=z.len()),
+    };
+    let flags = p.iter().map(|&p| usize::from(p < FALSE_ALARM));
+    let table = table.with_numbers("z", z).with_numbers("p_adjusted", p.iter().copied()).with_counts("flagged", flags);
+    Check { name: "outliers", flagged: flagged.len(), finding, tables: vec![("check_units", table)] }
+}

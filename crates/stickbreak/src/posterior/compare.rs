@@ -1,0 +1,180 @@
+//! Which of several fits to the same data best predicts a unit that it has not seen.
+//!
+//! The likelihood of a unit has its latent value integrated out, so leaving it out means predicting a new unit.
+
+use rayon::prelude::*;
+
+use super::loo::{Prediction, Predictor, Total, pareto_limit};
+use crate::data::Observations;
+use crate::measurement::Groups;
+use crate::sampler::{Monitor, in_pool};
+use crate::table::Table;
+use crate::words::{count, rounded};
+use crate::{Error, Fit, Result, require};
+
+/// Log likelihoods that one thread holds at a time.
+const BLOCK: usize = 2_000_000;
+/// Fits with many distinct units are thinned to about this many log likelihoods, within [`DRAWS`].
+const LIKELIHOODS: usize = 40_000_000;
+const DRAWS: [usize; 2] = [400, 4_000];
+/// A unit that moves its own prediction by less than this needs no smoothing, whatever its Pareto k.
+const LEAST_INFLUENCE: f64 = 0.01;
+/// Under this difference the standard error is not to be trusted (Sivula, Magnusson, Matamoros and Vehtari 2020).
+const LEAST_DIFFERENCE: f64 = 4.0;
+
+/// How well one fit predicts each of its units.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Loo {
+    groups: Groups,
+    predictions: Vec<Prediction>,
+    /// The draws that were used.
+    pub draws: usize,
+}
+
+impl Fit {
+    /// PSIS leave-one-unit-out and WAIC. Units with equal data are worked out once.
+    pub fn loo(&self, monitor: &dyn Monitor) -> Result<Loo> {
+        let (groups, chains) = (Groups::identical(&self.data.observations), self.chains.len());
+        require!(self.is_finished(), "this run was interrupted; finish it with resume");
+        let draws = self.thinned((LIKELIHOODS / groups.len()).clamp(DRAWS[0], DRAWS[1]).next_multiple_of(chains));
+        require!(draws.len() > 1, "leaving units out needs more than one draw");
+        let predict = |units: &[usize]| {
+            let block = self.data.observations.subset(units);
+            let scorer = self.scorer(&block)?;
+            if monitor.interrupted() {
+                return Err(Error::Interrupted);
+            }
+            let by_draw: Vec<_> = draws.iter().map(|draw| scorer.ln_likelihoods(draw)).collect();
+            let (mut predictor, mut of_unit) = (Predictor::default(), Vec::new());
+            let predictions = (0..units.len()).map(|unit| {
+                of_unit.clear();
+                of_unit.extend(by_draw.iter().map(|ln_likelihoods| ln_likelihoods[unit]));
+                predictor.predict(&of_unit, chains)
+            });
+            Ok(predictions.collect::<Vec<_>>())
+        };
+        let blocks = || groups.examples.par_chunks(BLOCK / draws.len()).map(predict).collect::<Result<Vec<_>>>();
+        let predictions = in_pool(self.options.effort.threads, blocks)?.concat();
+        Ok(Loo { groups, predictions, draws: draws.len() })
+    }
+}
+
+impl Loo {
+    /// The sum over units of any part of their predictions.
+    pub fn total(&self, part: fn(&Prediction) -> f64) -> Total {
+        Total::of(self.predictions.iter().map(part).zip(self.counts()))
+    }
+
+    fn counts(&self) -> impl Iterator<Item = usize> + Clone {
+        self.groups.counts.iter().map(|&count| count as usize)
+    }
+
+    /// This fit's total less that of another on the same data.
+    fn less(&self, other: &Self, part: fn(&Prediction) -> f64) -> Total {
+        let differences = self.predictions.iter().zip(&other.predictions).map(|(own, other)| part(own) - part(other));
+        Total::of(differences.zip(self.counts()))
+    }
+
+    /// The units whose estimates cannot be trusted: their Pareto k is too high, and they sway the fit.
+    pub fn unreliable(&self) -> usize {
+        let is_unreliable =
+            |unit: &Prediction| unit.pareto_k > pareto_limit(self.draws) && unit.lpd - unit.elpd_loo > LEAST_INFLUENCE;
+        self.predictions.iter().zip(self.counts()).filter(|(unit, _)| is_unreliable(unit)).map(|(_, count)| count).sum()
+    }
+
+    /// One row per unit, in input order: `elpd_loo, p_loo, elpd_waic, p_waic, pareto_k`.
+    pub fn table(&self) -> Table {
+        let column = |part: fn(&Prediction) -> f64| self.groups.spread(&self.predictions).map(move |unit| part(&unit));
+        Table::default()
+            .with_numbers("elpd_loo", column(|unit| unit.elpd_loo))
+            .with_numbers("p_loo", column(|unit| unit.lpd - unit.elpd_loo))
+            .with_numbers("elpd_waic", column(|unit| unit.elpd_waic))
+            .with_numbers("p_waic", column(|unit| unit.lpd - unit.elpd_waic))
+            .with_numbers("pareto_k", column(|unit| unit.pareto_k))
+    }
+}
+
+/// Several fits, side by side.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Comparison {
+    /// One row per fit, best first: `run, elpd_diff, se_diff, elpd_loo, se_loo, p_loo, elpd_waic, se_waic, p_waic,
+    /// waic_diff, se_waic_diff, max_pareto_k, unreliable`. Differences are from the first row.
+    pub table: Table,
+    /// The outcome in plain words, with any reason to doubt it.
+    pub findings: Vec<String>,
+}
+
+/// Compares named fits, which must be of the same units, in any order.
+pub fn compare(fits: &[(&str, &Fit)], monitor: &dyn Monitor) -> Result<Comparison> {
+    require!(fits.len() > 1, "a comparison needs at least two runs");
+    let (first_name, first) = fits[0];
+    for (name, fit) in &fits[1..] {
+        if let Some(reason) = difference(&first.data.observations, &fit.data.observations) {
+            return Err(Error::Invalid(format!("{first_name} and {name} are fits to different data: {reason}")));
+        }
+    }
+    let mut runs = fits.iter().map(|&(name, fit)| Ok((name, fit.loo(monitor)?))).collect::<Result<Vec<_>>>()?;
+    runs.sort_by(|(_, a), (_, b)| b.less(a, |unit| unit.elpd_loo).sum.total_cmp(&0.0));
+    let (best_name, best) = &runs[0];
+
+    let mut findings: Vec<_> =
+        runs[1..].iter().map(|(name, loo)| verdict(best_name, name, best.less(loo, |unit| unit.elpd_loo))).collect();
+    for (name, loo) in runs.iter().filter(|(_, loo)| loo.unreliable() > 0) {
+        findings.push(format!(
+            "In {name}, Pareto k is above {:.2} for {} of the {} units. The fit leans heavily on each of these, so its \
+             elpd is probably too high.",
+            pareto_limit(loo.draws),
+            count(loo.unreliable()),
+            count(first.data.units())
+        ));
+    }
+    let unconverged = fits.iter().filter(|(_, fit)| !fit.converged());
+    findings.extend(unconverged.map(|(name, _)| format!("{name} has not converged, so its figures are provisional.")));
+
+    let with_total = |table: Table, [sum, se]: [&str; 2], total: &dyn Fn(&Loo) -> Total| {
+        let totals = runs.iter().map(|(_, loo)| total(loo));
+        table.with_numbers(sum, totals.clone().map(|total| total.sum)).with_numbers(se, totals.map(|total| total.se))
+    };
+    let sums = |part: fn(&Prediction) -> f64| runs.iter().map(move |(_, loo)| loo.total(part).sum);
+    let largest_k = |loo: &Loo| loo.predictions.iter().map(|unit| unit.pareto_k).fold(f64::NAN, f64::max);
+    let mut table = Table::default().with_text("run", runs.iter().map(|(name, _)| *name));
+    table = with_total(table, ["elpd_diff", "se_diff"], &|loo| loo.less(best, |unit| unit.elpd_loo));
+    table = with_total(table, ["elpd_loo", "se_loo"], &|loo| loo.total(|unit| unit.elpd_loo))
+        .with_numbers("p_loo", sums(|unit| unit.lpd - unit.elpd_loo));
+    table = with_total(table, ["elpd_waic", "se_waic"], &|loo| loo.total(|unit| unit.elpd_waic))
+        .with_numbers("p_waic", sums(|unit| unit.lpd - unit.elpd_waic));
+    table = with_total(table, ["waic_diff", "se_waic_diff"], &|loo| loo.less(best, |unit| unit.elpd_waic))
+        .with_numbers("max_pareto_k", runs.iter().map(|(_, loo)| largest_k(loo)))
+        .with_counts("unreliable", runs.iter().map(|(_, loo)| loo.unreliable()));
+    Ok(Comparison { table, findings })
+}
+
+fn verdict(best: &str, other: &str, Total { sum, se }: Total) -> String {
+    let [gap, error] = [sum, se].map(|value| rounded(value, se.min(9.9)));
+    let figures = format!("(elpd difference {gap}, standard error {error})");
+    match sum > 2.0 * se {
+        true if sum >= LEAST_DIFFERENCE => format!("{best} predicts new units better than {other} {figures}."),
+        true => format!("{best} is ahead of {other}, but by too little to matter {figures}."),
+        false => format!("The data do not tell {best} and {other} apart {figures}."),
+    }
+}
+
+/// Why two sets of observations are not the same units, if they are not.
+fn difference(first: &Observations, second: &Observations) -> Option<String> {
+    if first == second {
+        return None;
+    }
+    if std::mem::discriminant(first) != std::mem::discriminant(second) {
+        return Some("they are of different kinds".into());
+    }
+    if first.units() != second.units() {
+        return Some(format!("one has {} units and the other {}", count(first.units()), count(second.units())));
+    }
+    if first.responses().map(|test| test.items()) != second.responses().map(|test| test.items()) {
+        return Some("their items differ in name, order or coding".into());
+    }
+    let [own, other] = [first, second].map(Groups::identical);
+    let mut blocks = own.examples.chunks(10_000).zip(other.examples.chunks(10_000));
+    let is_same = own.counts == other.counts && blocks.all(|(own, other)| first.subset(own) == second.subset(other));
+    (!is_same).then(|| "some of their values differ".into())
+}
