@@ -13,6 +13,8 @@ pub mod colour {
     pub const THIRD: &str = "#009e73";
     /// What was observed.
     pub const DATA: &str = "#222222";
+    /// Marks that give way to the main ones.
+    pub const GREY: &str = "#6f7780";
     /// Background material, such as a histogram or a prior.
     pub const MUTED: &str = "#a9b0b8";
 

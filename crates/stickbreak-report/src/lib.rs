@@ -4,10 +4,12 @@
 //! same numbers. A [`Page`] puts findings, figures and tables into one offline HTML file.
 
 pub mod figure;
+mod fit;
 mod page;
 mod prior;
 mod svg;
 
 pub use figure::{Axis, Figure, Layer};
+pub use fit::FitReport;
 pub use page::{Block, Page, Section};
 pub use prior::prior_page;

@@ -117,13 +117,17 @@ fn ticks(axis: &Axis, (low, high): (f64, f64), count: usize) -> (Option<f64>, Ti
     if axis.whole {
         step = step.floor().max(1.0);
     }
-    let is_round =
-        |decimals: &i32| (step * 10f64.powi(*decimals) + 1e-6).fract() < 1e-5 && step * 10f64.powi(*decimals) > 0.5;
-    let decimals = (0..7).find(is_round).filter(|_| low.abs().max(high.abs()) < 1e7);
+    let largest = low.abs().max(high.abs());
+    // A step of 2.5 needs one more digit than the others.
+    let power = (step.log10() + 1e-9).floor();
+    let last_digit = if (step / 10f64.powf(power) - 2.5).abs() < 0.1 { power - 1.0 } else { power };
     let label = move |value: f64| {
-        let digits =
-            decimals.map_or_else(|| format!("{:.2e}", value), |decimals| format!("{value:.*}", decimals as usize));
-        if value.abs() < step / 4.0 { "0".into() } else { digits.replace('-', "−") }
+        let digits = match largest {
+            _ if value.abs() < step / 4.0 => "0".into(),
+            1e-4..1e7 => format!("{value:.*}", -last_digit as usize),
+            _ => format!("{value:.*e}", (largest.log10().floor() - last_digit) as usize),
+        };
+        digits.replace('-', "−")
     };
     (Some(step), TickFormat::Custom(Arc::new(label)))
 }

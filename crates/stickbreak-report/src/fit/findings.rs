@@ -1,0 +1,182 @@
+//! The results of a fit in plain words.
+
+use stickbreak::data::Observations;
+use stickbreak::options::{Family, ItemModel};
+use stickbreak::posterior::shape::{Interval, LOW_INFORMATIVENESS};
+use stickbreak::prior::ClusterPmf;
+use stickbreak::words::{count, estimate, number, percent, rounded};
+
+use super::population::best_normal;
+use super::{FitReport, column};
+
+/// A peak counts as a mode if the density dips below it by this share of the highest peak, on both sides.
+const LEAST_PROMINENCE: f64 = 0.05;
+/// The share of the population over which the best normal must leave the band before that is called a departure.
+const LEAST_DEPARTURE: f64 = 0.1;
+/// Under this total variation, the posterior of the cluster count is mostly its prior.
+const LITTLE_LEARNED: f64 = 0.2;
+
+fn stated(interval: Interval) -> String {
+    estimate(interval.median, interval.lower, interval.upper)
+}
+
+/// The positions of the peaks that stand out.
+fn modes(heights: &[f64]) -> Vec<usize> {
+    let dip = LEAST_PROMINENCE * heights.iter().copied().fold(0.0, f64::max);
+    let (mut modes, mut peak, mut valley) = (Vec::new(), None::<usize>, 0.0f64);
+    for (place, &height) in heights.iter().chain(&[0.0]).enumerate() {
+        match peak {
+            Some(top) if height < heights[top] - dip => {
+                modes.push(top);
+                (peak, valley) = (None, height);
+            }
+            Some(top) if height > heights[top] => peak = Some(place),
+            None if height > valley + dip => peak = Some(place),
+            _ => valley = valley.min(height),
+        }
+    }
+    modes
+}
+
+impl FitReport<'_> {
+    /// What the fit found, one or two sentences at a time.
+    pub fn findings(&self) -> Vec<String> {
+        let own = [
+            self.shape(),
+            Some(self.centre_and_spread()),
+            self.new_units(),
+            self.precision(),
+            self.clusters(),
+            self.identification(),
+        ];
+        own.into_iter().flatten().chain(self.checks.0.iter().map(|check| check.finding.clone())).collect()
+    }
+
+    fn shape(&self) -> Option<String> {
+        let [thetas, heights, lower, upper] =
+            ["theta", "mean", "lower", "upper"].map(|name| column(self.density, name));
+        let normal = best_normal(self.density);
+        let is_outside = |&row: &usize| !(lower[row]..=upper[row]).contains(&normal[row]);
+        let outside =
+            (0..thetas.len()).filter(is_outside).map(|row| heights[row]).sum::<f64>() / heights.iter().sum::<f64>();
+        let places: Vec<_> =
+            modes(&heights).iter().map(|&row| rounded(thetas[row], 3.0 * self.population.spread.median)).collect();
+        let peaks = match &places[..] {
+            [] => "no clear peak".into(),
+            [only] => format!("one peak, near {only}"),
+            [others @ .., last] => format!("{} peaks, near {} and {last}", count(places.len()), others.join(", ")),
+        };
+        let against_normal = match outside >= LEAST_DEPARTURE {
+            true => format!(
+                "It is not normal: the best normal curve leaves the 95% band over {} of the population.",
+                percent(outside)
+            ),
+            false => "A normal curve would serve too: the best one stays within the 95% band almost everywhere.".into(),
+        };
+        (self.family() == Family::Dpm)
+            .then(|| format!("The estimated distribution of {} has {peaks}. {against_normal}", self.terms().theta))
+    }
+
+    fn centre_and_spread(&self) -> String {
+        let (centre, spread) = (self.population.centre, self.population.spread);
+        let mut text = format!("The population's mean {} is {}", self.terms().theta, stated(centre));
+        let [median, lower, upper] = [centre.median, centre.lower, centre.upper];
+        match self.fit.data.observations {
+            Observations::Binomial(_) => {
+                let [median, lower, upper] = [median, lower, upper].map(|logit| percent(1.0 / (1.0 + (-logit).exp())));
+                text += &format!(", which is a proportion of {median} ({lower} to {upper})");
+            }
+            Observations::Poisson(_) => {
+                let [median, lower, upper] = [median, lower, upper].map(|log| number(log.exp()));
+                text += &format!(", which is a rate of {median} ({lower} to {upper}) per unit of exposure");
+            }
+            _ => {}
+        }
+        if spread.lower == spread.upper && centre.lower == centre.upper {
+            return format!(
+                "The population's mean is fixed at {} and its standard deviation at {}.",
+                centre.median, spread.median
+            );
+        }
+        format!("{text}. Its standard deviation is {}.", stated(spread))
+    }
+
+    fn new_units(&self) -> Option<String> {
+        let ([lower, upper], share, terms) = (self.population.prediction, self.population.share_above, self.terms());
+        let is_effects = self.population.informativeness.is_some();
+        let [lower, upper] = [lower, upper].map(|end| rounded(end, (upper - lower) / 4.0));
+        let prediction =
+            format!("The {} of a new unit will lie between {lower} and {upper} with probability 95%. ", terms.theta);
+        let [median, least, most] = [share.median, share.lower, share.upper].map(percent);
+        let above = format!(
+            "The share of the population above {} is {median} (95% interval {least} to {most}).",
+            self.population.cut
+        );
+        if is_effects { Some(prediction + &above) } else { self.options.cut.map(|_| above) }
+    }
+
+    fn precision(&self) -> Option<String> {
+        let reliability = self.units.reliability;
+        match self.population.informativeness {
+            Some(index) if self.population.prior_does_the_work() => Some(format!(
+                "The informativeness index is {}. Under {LOW_INFORMATIVENESS} the units say little about how they \
+                 differ, so the prior is doing the work in the shape of the population.",
+                stated(index)
+            )),
+            Some(index) => Some(format!(
+                "The informativeness index is {}: that share of the variance of a typical estimate is real difference \
+                 between units, and the rest is sampling error.",
+                stated(index)
+            )),
+            None if self.is_sample() || reliability.is_nan() => None,
+            None => Some(format!("The reliability of the scores is {reliability:.2}.")),
+        }
+    }
+
+    fn clusters(&self) -> Option<String> {
+        let table = (self.family() != Family::Normal).then(|| self.fit.clusters_table())?;
+        let [before, after] = ["prior", "posterior"].map(|name| {
+            let law = ClusterPmf(column(&table, name));
+            [0.5, 0.025, 0.975].map(|chance| law.quantile(chance))
+        });
+        let distance = self.fit.cluster_total_variation();
+        Some(format!(
+            "The {} occupy about {} cluster{} (95% interval {} to {}), against {} ({} to {}) under the prior. {}Clusters \
+             are the pieces from which the shape is built, not a count of true subpopulations.",
+            self.terms().units,
+            after[0],
+            if after[0] == 1 { "" } else { "s" },
+            after[1],
+            after[2],
+            before[0],
+            before[1],
+            before[2],
+            if distance < LITTLE_LEARNED { "The data hardly move that number, so it reflects the prior. " } else { "" },
+        ))
+    }
+
+    fn identification(&self) -> Option<String> {
+        let is_rasch_mixture = self.fit.options.items.model == ItemModel::Rasch && self.family() != Family::Normal;
+        let test = self.fit.data.observations.responses().filter(|_| is_rasch_mixture)?;
+        let longest = test.people().map(<[_]>::len).max()?;
+        let subject = if longest == test.items().len() { "test" } else { "booklet" };
+        Some(format!(
+            "A Rasch {subject} of {} items identifies only {} summaries of the population, one for each total score, \
+             however many people take it. The rest of the shape comes from the prior.",
+            count(longest),
+            count(longest + 1)
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::modes;
+
+    #[test]
+    fn only_peaks_that_stand_out_are_modes() {
+        assert_eq!(modes(&[0.0, 0.5, 1.0, 0.97, 0.99, 0.4, 0.0]), [2]);
+        assert_eq!(modes(&[0.9, 0.2, 0.1, 0.3, 0.1, 0.11, 0.1, 1.0]), [0, 3, 7]);
+        assert!(modes(&[0.0, 0.0]).is_empty());
+    }
+}

@@ -1,0 +1,238 @@
+//! A test's item curves, its information and its Wright map, all at the items' posterior means.
+
+use stickbreak::data::ItemLabel;
+use stickbreak::measurement::Item;
+use stickbreak::options::ItemModel;
+use stickbreak::table::Table;
+use stickbreak::words::{count, number};
+
+use super::population::{visible, window};
+use super::{FitReport, column, select, thinned};
+use crate::figure::{colour, evenly, stack};
+use crate::{Axis, Block, Figure, Layer};
+
+const CURVE_POINTS: usize = 49;
+/// Items that the figure of all curves and the Wright map show.
+const MOST_DRAWN: usize = 300;
+/// Items that get a panel of category curves.
+const MOST_PANELS: usize = 30;
+/// Items that a Wright map names.
+const MOST_NAMED: usize = 50;
+
+struct Test<'a> {
+    report: &'a FitReport<'a>,
+    model: ItemModel,
+    labels: &'a [ItemLabel],
+    items: Vec<Item>,
+    table: Table,
+    thetas: Vec<f64>,
+}
+
+pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
+    let (Some(responses), Some(table)) = (report.fit.data.observations.responses(), report.fit.items_table()) else {
+        return Vec::new();
+    };
+    let [low, high] = window(report.density);
+    let thetas = evenly(low - 0.1 * (high - low), high + 0.1 * (high - low), CURVE_POINTS).collect();
+    let (model, labels, items) = (report.fit.options.items.model, responses.items(), report.fit.mean_items());
+    let test = Test { report, model, labels, items, table, thetas };
+    let categories = labels.iter().any(|label| label.codes.len() > 2).then(|| test.category_curves());
+    let figures = [test.wright_map(), test.curves()].into_iter().chain(categories).chain([test.information()]);
+    let names = test.table.columns().iter().map(|(name, _)| name.as_str());
+    let names: Vec<_> = names.filter(|name| !name.ends_with("_lower") && !name.ends_with("_upper")).collect();
+    let caption = "The items: each parameter's posterior mean and standard deviation".into();
+    figures.map(Block::from).chain([Block::Table(caption, select(&test.table, &names))]).collect()
+}
+
+impl Test<'_> {
+    /// Up to `most` items from the easiest to the hardest, and a sentence if some are left out.
+    fn by_difficulty(&self, most: usize) -> (Vec<usize>, String) {
+        let location =
+            |&item: &usize| self.items[item].thresholds.iter().sum::<f64>() / self.items[item].thresholds.len() as f64;
+        let mut order: Vec<usize> = (0..self.items.len()).collect();
+        order.sort_by(|a, b| location(a).total_cmp(&location(b)));
+        let note = format!(" Of the {} items, {most} are shown, evenly spaced in difficulty.", count(order.len()));
+        (
+            thinned(order.len(), most).map(|place| order[place]).collect(),
+            if order.len() > most { note } else { String::new() },
+        )
+    }
+
+    /// One row for each of these items at each ability.
+    fn long_table(&self, items: &[usize]) -> Table {
+        Table::default()
+            .with_text(
+                "item",
+                items.iter().flat_map(|&item| std::iter::repeat_n(&self.labels[item].name, CURVE_POINTS)),
+            )
+            .with_numbers("theta", self.thetas.repeat(items.len()))
+    }
+
+    fn curves(&self) -> Figure {
+        let (shown, note) = self.by_difficulty(MOST_DRAWN);
+        let flags = self.report.checks.table("check_items").map(|table| column(table, "flagged"));
+        let misfits = |item: usize| flags.as_ref().is_some_and(|flags| flags[item] > 0.0);
+        let curve = |&item: &usize| {
+            let chances = self.items[item].probabilities(self.model, &self.thetas);
+            let best = (chances.len() - 1) as f64;
+            (0..CURVE_POINTS)
+                .map(move |at| (0..).zip(&chances).map(|(k, chances)| f64::from(k) * chances[at]).sum::<f64>() / best)
+        };
+        let expected: Vec<f64> = shown.iter().flat_map(curve).collect();
+        let flagged = expected
+            .iter()
+            .enumerate()
+            .map(|(row, &value)| if misfits(shown[row / CURVE_POINTS]) { value } else { f64::NAN });
+        let data =
+            self.long_table(&shown).with_numbers("expected", expected.iter().copied()).with_numbers("flagged", flagged);
+        let is_binary = self.labels.iter().all(|label| label.codes.len() == 2);
+        let flagged = Layer::line("theta", "flagged")
+            .group("item")
+            .colour(colour::CONTRAST)
+            .size(1.4)
+            .label("Flagged for misfit");
+        Figure::new("item_curves", "Item curves", data)
+            .caption(format!(
+                "One curve per item. Harder items lie to the right, and steeper ones separate people better.{note}"
+            ))
+            .axes(
+                "Ability",
+                Axis::new(if is_binary { "Chance of a right answer" } else { "Expected share of the top score" })
+                    .rule(0.0)
+                    .rule(1.0),
+            )
+            .layer(Layer::line("theta", "expected").group("item").size(1.2).opacity(if shown.len() > 60 {
+                0.3
+            } else {
+                0.6
+            }))
+            .layers(shown.iter().any(|&item| misfits(item)).then_some(flagged))
+    }
+
+    fn category_curves(&self) -> Figure {
+        let (mut shown, note) = self.by_difficulty(MOST_PANELS);
+        shown.sort_unstable();
+        let chances: Vec<_> =
+            shown.iter().map(|&item| self.items[item].probabilities(self.model, &self.thetas)).collect();
+        let mut codes: Vec<i64> = shown.iter().flat_map(|&item| self.labels[item].codes.iter().copied()).collect();
+        codes.sort_unstable();
+        codes.dedup();
+        let (mut data, mut layers) = (self.long_table(&shown), Vec::new());
+        for (position, code) in codes.iter().enumerate() {
+            let of_item = |(&item, chances): (&usize, &Vec<Vec<f64>>)| {
+                let category = self.labels[item].codes.iter().position(|own| own == code);
+                category.map_or(vec![f64::NAN; CURVE_POINTS], |category| chances[category].clone())
+            };
+            let name = format!("code_{code}");
+            data = data.with_numbers(&name, shown.iter().zip(&chances).flat_map(of_item));
+            layers.push(Layer::line("theta", &name).colour(colour::series(position)).size(1.5).label(code.to_string()));
+        }
+        Figure::new("category_curves", "Category curves", data)
+            .caption(format!(
+                "The chance of each answer, by its code in the data. A category whose curve is nowhere the highest is \
+                 never the likeliest answer.{note}"
+            ))
+            .axes("Ability", Axis::new("Probability").rule(0.0).rule(1.0))
+            .layers(layers)
+            .panels("item")
+    }
+
+    fn information(&self) -> Figure {
+        let thetas: Vec<f64> = evenly(self.thetas[0], self.thetas[CURVE_POINTS - 1], 2 * CURVE_POINTS).collect();
+        let people = self.report.fit.data.units() as f64;
+        let shares: Vec<f64> = column(&self.table, "answered").iter().map(|answered| answered / people).collect();
+        let mut total = vec![0.0; thetas.len()];
+        for (item, share) in self.items.iter().zip(&shares) {
+            total.iter_mut().zip(item.information(self.model, &thetas)).for_each(|(total, own)| *total += share * own);
+        }
+        let peak = (0..total.len()).max_by(|&a, &b| total[a].total_cmp(&total[b])).unwrap_or(0);
+        let weighting = if shares.iter().all(|&share| share == 1.0) {
+            ""
+        } else {
+            " Each item counts by the share of people who answered it."
+        };
+        let caption = format!(
+            "The test is most precise near {:.1}, where the standard error of an ability is {}. The upright lines \
+             enclose 95% of the population.{weighting}",
+            thetas[peak],
+            number(total[peak].sqrt().recip())
+        );
+        let [lower, upper] = self.report.population.prediction;
+        Figure::new(
+            "information",
+            "Test information",
+            Table::default().with_numbers("theta", thetas).with_numbers("information", total),
+        )
+        .caption(caption)
+        .axes(Axis::new("Ability").rule(lower).rule(upper), Axis::new("Information").rule(0.0))
+        .layer(Layer::line("theta", "information"))
+    }
+
+    fn wright_map(&self) -> Figure {
+        const PEOPLE_ROWS: usize = 5;
+        const UNNAMED_ROWS: usize = 14;
+        let (shown, mut note) = self.by_difficulty(MOST_DRAWN);
+        let is_named = shown.len() <= MOST_NAMED;
+        let mut names: Vec<&str> = match is_named {
+            true => shown.iter().map(|&item| self.labels[item].name.as_str()).collect(),
+            false => ["Easiest item"].into_iter().chain([""; UNNAMED_ROWS - 2]).chain(["Hardest item"]).collect(),
+        };
+        let heights: Vec<f64> = evenly(1.0, names.len() as f64, shown.len()).collect();
+        let floor = names.len() as f64 + 1.0;
+        names.extend(["", "", "People"].into_iter().chain([""; PEOPLE_ROWS - 3]));
+
+        // An item with almost no slope can have a difficulty so far out that it would squeeze all else into a sliver.
+        let [low, high] = window(self.report.density);
+        let (left, right) = (low - 0.5 * (high - low).max(6.0), high + 0.5 * (high - low).max(6.0));
+        let steps = self.items.iter().map(|item| item.thresholds.len()).max().unwrap_or(0);
+        let (mut parts, mut layers, mut is_cut) = (Vec::new(), Vec::new(), false);
+        for step in 1..=steps {
+            let name = if self.model.is_ordinal() { format!("threshold_{step}") } else { "difficulty".into() };
+            let [mean, lower, upper] = ["", "_lower", "_upper"].map(|suffix| {
+                let values = column(&self.table, &format!("{name}{suffix}"));
+                is_cut |= shown.iter().any(|&item| values[item] < left || values[item] > right);
+                shown.iter().map(|&item| values[item].clamp(left, right)).collect::<Vec<_>>()
+            });
+            let part = Table::default()
+                .with_text("item", shown.iter().map(|&item| &self.labels[item].name))
+                .with_numbers("row", heights.clone());
+            parts.push(part.with_numbers(&name, mean).with_numbers("lower", lower).with_numbers("upper", upper));
+            let points = Layer::points(&name, "row").size(if is_named { 6.0 } else { 3.0 });
+            layers.push(if steps > 1 {
+                points.colour(colour::series(step - 1)).label(format!("Step {step}"))
+            } else {
+                points.colour(colour::DATA)
+            });
+        }
+        if is_cut {
+            note += " Values far outside the population are drawn at the edge.";
+        }
+
+        let (rows, [thetas, density]) =
+            (visible(self.report.density), ["theta", "mean"].map(|name| column(self.report.density, name)));
+        let scale = (PEOPLE_ROWS as f64 - 0.7) / density.iter().copied().fold(0.0, f64::max);
+        parts.push(
+            Table::default()
+                .with_numbers("theta", rows.iter().map(|&row| thetas[row]))
+                .with_numbers("floor", vec![floor; rows.len()])
+                .with_numbers("people", rows.iter().map(|&row| floor + scale * density[row])),
+        );
+        let what = if steps > 1 { "thresholds" } else { "difficulty" };
+        Figure::new("wright_map", "Wright map", stack(&parts))
+            .caption(format!(
+                "The population and the items on one scale: each item's {what} with 95% intervals. The test measures \
+                 best where items lie under people.{note}"
+            ))
+            .axes(
+                Axis::new(format!("Ability and {what}")).rule(self.report.population.centre.median),
+                Axis::named(names),
+            )
+            .layers([Layer::band("theta", "floor", "people").opacity(0.3), Layer::line("theta", "people").size(1.5)])
+            .layer(Layer::intervals(["lower", "row"], ["upper", "row"]).colour(colour::MUTED).size(if is_named {
+                2.0
+            } else {
+                1.0
+            }))
+            .layers(layers)
+    }
+}

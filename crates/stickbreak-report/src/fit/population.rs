@@ -1,0 +1,104 @@
+//! The density of the population, and the number of clusters.
+
+use stickbreak::data::Observations;
+use stickbreak::numerics::normal;
+use stickbreak::options::Family;
+use stickbreak::table::Table;
+use stickbreak::words::number;
+
+use super::{FitReport, column, histogram};
+use crate::figure::{colour, rows, stack};
+use crate::{Axis, Block, Figure, Layer};
+
+pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
+    let clusters = (report.family() != Family::Normal).then(|| clusters(report));
+    [density(report)].into_iter().chain(clusters).map(Block::from).collect()
+}
+
+/// The normal with the mean and the variance of the estimated density, at the rows of its table.
+pub(super) fn best_normal(density: &Table) -> Vec<f64> {
+    let [thetas, heights] = ["theta", "mean"].map(|name| column(density, name));
+    let total =
+        |of: &dyn Fn(f64) -> f64| thetas.iter().zip(&heights).map(|(&theta, height)| of(theta) * height).sum::<f64>();
+    let mean = total(&|theta| theta) / total(&|_| 1.0);
+    let variance = total(&|theta| (theta - mean).powi(2)) / total(&|_| 1.0);
+    thetas.iter().map(|&theta| normal::ln_density(theta, mean, variance).exp()).collect()
+}
+
+/// The rows of the density table that are worth the width of a figure. Long thin tails are left off.
+pub(super) fn visible(density: &Table) -> Vec<usize> {
+    let heights = column(density, "mean");
+    let floor = 0.004 * heights.iter().copied().fold(0.0, f64::max);
+    let first = heights.iter().position(|&height| height >= floor).unwrap_or(0);
+    (first..=heights.iter().rposition(|&height| height >= floor).unwrap_or(first)).collect()
+}
+
+/// The first and the last value of theta that figures show of the population.
+pub(super) fn window(density: &Table) -> [f64; 2] {
+    let (thetas, rows) = (column(density, "theta"), visible(density));
+    [thetas[rows[0]], thetas[rows[rows.len() - 1]]]
+}
+
+/// A histogram of about the usual number of bins, and their width. Rounded values fill whole bins equally.
+fn observed(values: &[f64], [low, high]: [f64; 2]) -> (Table, f64) {
+    let mut sample: Vec<f64> = values.iter().step_by(values.len().div_ceil(2_000)).copied().collect();
+    sample.sort_by(f64::total_cmp);
+    sample.dedup();
+    let width = (high - low) / (5.0 * (values.len() as f64).cbrt()).min(80.0);
+    let grain = sample.windows(2).map(|pair| pair[1] - pair[0]).fold(high - low, f64::min).max(1e-6 * width);
+    let width = grain * (width / grain).round().max(1.0);
+    let start = sample[0] - 0.5 * grain + width * ((low - sample[0]) / width).floor();
+    (histogram(values, start, width, ((high - start) / width).ceil() as usize), width)
+}
+
+fn density(report: &FitReport) -> Figure {
+    let mut data =
+        rows(&report.density.clone().with_numbers("normal", best_normal(report.density)), &visible(report.density));
+    let mut layers = Vec::new();
+    if let Observations::Values(values) = &report.fit.data.observations {
+        let (bins, width) = observed(values, window(report.density));
+        data = stack(&[data, bins]);
+        layers.push(
+            Layer::bars("theta", "histogram", 0.94 * width).colour(colour::MUTED).opacity(0.55).label("Observed"),
+        );
+    }
+    layers.extend([
+        Layer::line("theta", "mean").label("Estimate"),
+        Layer::band("theta", "lower", "upper").label("95% band"),
+    ]);
+    let mut caption =
+        "The posterior mean of the density, with a band that holds 95% of the draws at each point.".to_owned();
+    if report.family() != Family::Normal {
+        layers.push(Layer::line("theta", "normal").colour(colour::CONTRAST).size(1.6).dashed().label("Best normal"));
+        caption += " The best normal has the same mean and variance.";
+    }
+    if report.family() == Family::Dp {
+        caption += " This population is a set of points, so the curve shows its mass in narrow bins.";
+    }
+    Figure::new("density", format!("The distribution of {} in the population", report.terms().theta), data)
+        .caption(caption)
+        .axes(Axis::new(report.theta_label()), Axis::new("Density").rule(0.0))
+        .layers(layers)
+}
+
+fn clusters(report: &FitReport) -> Figure {
+    let table = report.fit.clusters_table();
+    let [prior, posterior] = ["prior", "posterior"].map(|name| column(&table, name));
+    let reach = |chances: &[f64]| {
+        let floor = 0.01 * chances.iter().copied().fold(0.0, f64::max);
+        chances.iter().rposition(|&chance| chance >= floor).unwrap_or(0)
+    };
+    let shown: Vec<usize> = (0..table.rows().min(reach(&prior).max(reach(&posterior)) + 2)).collect();
+    let prior_mark = if shown.len() > 60 { Layer::line } else { Layer::points };
+    Figure::new("clusters", "The number of clusters, before and after the data", rows(&table, &shown))
+        .caption(format!(
+            "K counts the clusters that the {} occupy, not true subpopulations. The prior integrates over alpha. The \
+             total variation between the two is {}, where 0 means that the data changed nothing and 1 that they \
+             changed everything.",
+            report.counted_units(),
+            number(report.fit.cluster_total_variation())
+        ))
+        .axes(Axis::new("Clusters, K").whole(), "Probability")
+        .layer(Layer::bars("k", "posterior", 0.8).label("Posterior"))
+        .layer(prior_mark("k", "prior").colour(colour::CONTRAST).label("Prior"))
+}

@@ -1,0 +1,165 @@
+//! Each unit's estimate and interval, and how the three estimators differ.
+
+use stickbreak::table::{Column, Table};
+use stickbreak::words::{capitalised, count};
+
+use super::population::{visible, window};
+use super::{FitReport, column, histogram, select, thinned};
+use crate::figure::{colour, rows, stack};
+use crate::{Axis, Block, Figure, Layer};
+
+/// Units that a forest plot names. More get a caterpillar plot.
+const MOST_NAMED: usize = 60;
+const CATERPILLAR_LEGS: usize = 100;
+const SHRINKAGE_LINES: usize = 50;
+/// Effects that the page lists in a table.
+const MOST_LISTED: usize = 600;
+
+const ESTIMATORS: [(&str, &str); 3] = [("pm", "Posterior mean"), ("cb", "Constrained Bayes"), ("gr", "Triple goal")];
+
+pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
+    if report.is_sample() {
+        return Vec::new();
+    }
+    let (table, terms) = (&report.units.table, report.terms());
+    let mut order: Vec<(f64, usize)> = column(table, "pm").into_iter().zip(0..).collect();
+    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let sample = |most| rows(table, &thinned(order.len(), most).map(|place| order[place].1).collect::<Vec<_>>());
+    let is_effects = table.column("estimate").is_some();
+
+    let mut blocks = vec![Block::Text(format!(
+        "There are three estimates for each {unit}, because no one set of numbers serves every goal. Use the posterior \
+         mean (pm) to speak of one {unit}: it has the least squared error, but the set of them is too narrow. Use the \
+         triple-goal estimate (gr) to speak of the distribution, such as the share above a cut. Constrained Bayes (cb) \
+         stretches the posterior means until their variance is right.",
+        unit = terms.unit
+    ))];
+    let is_forest = is_effects && order.len() <= MOST_NAMED;
+    blocks.push(
+        if is_forest { forest(report, &sample(MOST_NAMED)) } else { caterpillar(report, &sample(CATERPILLAR_LEGS)) }
+            .into(),
+    );
+    blocks.extend([shrinkage(report, &sample(SHRINKAGE_LINES)), estimators(report)].map(Block::from));
+    if is_effects && order.len() <= MOST_LISTED {
+        let names = ["id", "estimate", "se", "pm", "sd", "lower", "upper", "cb", "gr", "rank", "shrinkage", "p_above"];
+        let caption = format!(
+            "Each unit's own estimate and its posterior. p_above is its chance of exceeding {}",
+            report.population.cut
+        );
+        blocks.push(Block::Table(caption, select(table, &names)));
+    }
+    blocks
+}
+
+/// Says so if a figure shows only some of the units.
+fn sampling_note(report: &FitReport, sample: &Table) -> String {
+    match sample.rows() < report.fit.data.units() {
+        true => {
+            format!(" Of the {}, {} are shown, evenly spaced in rank.", report.counted_units(), count(sample.rows()))
+        }
+        false => String::new(),
+    }
+}
+
+fn forest(report: &FitReport, sorted: &Table) -> Figure {
+    let names = match sorted.column("id") {
+        Some(Column::Text(ids)) => ids.clone(),
+        _ => column(sorted, "id").iter().map(|row| format!("Unit {row}")).collect(),
+    };
+    let [estimates, errors] = ["estimate", "se"].map(|name| column(sorted, name));
+    let edge = |side: f64| estimates.iter().zip(&errors).map(move |(estimate, se)| estimate + side * 1.96 * se);
+    let height = |offset: f64| (1..=sorted.rows()).map(move |row| row as f64 + offset);
+    let data = select(sorted, &["id", "estimate", "pm", "lower", "upper"])
+        .with_numbers("estimate_lower", edge(-1.0))
+        .with_numbers("estimate_upper", edge(1.0))
+        .with_numbers("estimate_row", height(0.18))
+        .with_numbers("row", height(-0.14));
+    Figure::new("forest", "Each unit, alone and with the help of the others", data)
+        .caption(
+            "Grey is each unit's own estimate with its 95% confidence interval; blue is its posterior mean and 95% \
+             interval. The upright line is the centre of the population.",
+        )
+        .axes(Axis::new(report.theta_label()).rule(report.population.centre.median), Axis::named(names))
+        .layer(
+            Layer::intervals(["estimate_lower", "estimate_row"], ["estimate_upper", "estimate_row"])
+                .colour(colour::MUTED)
+                .size(1.2),
+        )
+        .layer(Layer::points("estimate", "estimate_row").colour(colour::GREY).size(4.5).label("Own estimate"))
+        .layer(Layer::intervals(["lower", "row"], ["upper", "row"]).size(1.8))
+        .layer(Layer::points("pm", "row").label("Posterior"))
+}
+
+fn caterpillar(report: &FitReport, sorted: &Table) -> Figure {
+    let units = report.fit.data.units();
+    let percentiles = thinned(units, sorted.rows()).map(|place| 100.0 * (place as f64 + 0.5) / units as f64);
+    let data = select(sorted, &["id", "pm", "lower", "upper"]).with_numbers("percentile", percentiles);
+    Figure::new("caterpillar", format!("The {} in order", report.terms().units), data)
+        .caption(format!(
+            "Posterior means with 95% intervals. The level line is the centre of the population.{}",
+            sampling_note(report, sorted)
+        ))
+        .axes("Percentile of the posterior mean", Axis::new(report.theta_label()).rule(report.population.centre.median))
+        .layer(Layer::intervals(["percentile", "lower"], ["percentile", "upper"]).opacity(0.4))
+        .layer(Layer::points("percentile", "pm").size(4.0))
+}
+
+/// The columns of the units' table that estimate theta, each with its name.
+fn estimates(table: &Table) -> Vec<(&'static str, &'static str)> {
+    [("estimate", "Own estimate")]
+        .into_iter()
+        .chain(ESTIMATORS)
+        .filter(|(name, _)| table.column(name).is_some())
+        .collect()
+}
+
+fn shrinkage(report: &FitReport, sorted: &Table) -> Figure {
+    let kinds = estimates(sorted);
+    let columns: Vec<_> = kinds.iter().map(|(name, _)| column(sorted, name)).collect();
+    let cells = (0..sorted.rows()).flat_map(|unit| (0..kinds.len()).map(move |kind| (unit, kind)));
+    let data = rows(&select(sorted, &["id"]), &cells.clone().map(|(unit, _)| unit).collect::<Vec<_>>())
+        .with_counts("line", cells.clone().map(|(unit, _)| unit + 1))
+        .with_text("estimator", cells.clone().map(|(_, kind)| kinds[kind].0))
+        .with_counts("position", cells.clone().map(|(_, kind)| kind + 1))
+        .with_numbers("theta", cells.map(|(unit, kind)| columns[kind][unit]));
+    Figure::new("shrinkage", "Shrinkage", data)
+        .caption(format!(
+            "Each line follows one {}. Posterior means are drawn towards the bulk of the population, the more so the \
+             less the data say; the other two estimators undo part of that.{}",
+            report.terms().unit,
+            sampling_note(report, sorted)
+        ))
+        .axes(Axis::named(kinds.iter().map(|(_, name)| *name)), Axis::new(report.theta_label()))
+        .layer(Layer::line("position", "theta").group("line").size(1.0).opacity(0.45))
+        .layer(Layer::points("position", "theta").size(4.0).opacity(0.7))
+}
+
+fn estimators(report: &FitReport) -> Figure {
+    let (table, [low, high]) = (&report.units.table, window(report.density));
+    let bins = (3.0 * (table.rows() as f64).cbrt()).clamp(12.0, 30.0) as usize;
+    let width = (high - low) / bins as f64;
+    let shown = visible(report.density);
+    let curve = rows(
+        &select(report.density, &["theta", "mean"]),
+        &thinned(shown.len(), 90).map(|place| shown[place]).collect::<Vec<_>>(),
+    );
+    let panel = |(name, title): (&str, &str)| {
+        let both = stack(&[histogram(&column(table, name), low, width, bins), curve.clone()]);
+        let titles = vec![title; both.rows()];
+        both.with_text("estimator", titles)
+    };
+    Figure::new(
+        "estimators",
+        "The estimates as a distribution",
+        stack(&estimates(table).into_iter().map(panel).collect::<Vec<_>>()),
+    )
+    .caption(format!(
+        "Each set of estimates beside the population. The triple-goal estimates are built to follow the \
+             distribution of these {}.",
+        report.terms().units
+    ))
+    .axes(Axis::new(capitalised(report.terms().theta)), "Density")
+    .layer(Layer::bars("theta", "histogram", 0.92 * width).colour(colour::MUTED).label("Estimates"))
+    .layer(Layer::line("theta", "mean").size(1.6).label("Population"))
+    .panels("estimator")
+}
