@@ -6,6 +6,7 @@ pub mod compare;
 pub mod diagnostics;
 mod functionals;
 pub mod loo;
+pub mod sensitivity;
 pub mod shape;
 mod tables;
 pub mod units;

@@ -1,0 +1,73 @@
+//! Reweighted posteriors against real refits.
+
+use serde_json::{Value, json};
+use stickbreak::options::UnitOptions;
+use stickbreak::posterior::sensitivity::Refit;
+use stickbreak::prior::{AlphaPrior, PriorLaw};
+use stickbreak::simulate::Design;
+use stickbreak::{Fit, Silent};
+
+fn fit(design: &Value, options: Value) -> Fit {
+    let data = serde_json::from_value::<Design>(design.clone()).unwrap().simulate(1).unwrap().data;
+    Fit::run(data, &serde_json::from_value(options).unwrap(), &Silent).unwrap()
+}
+
+fn trial() -> Value {
+    json!({"kind": "effects", "units": 40, "shape": "trimodal", "informativeness": 0.95})
+}
+
+#[test]
+fn reweighted_results_match_real_refits() {
+    let test = json!({"units": 200, "items": 12, "shape": "bimodal"});
+    for (design, population) in [(&test, "dpm"), (&trial(), "dpm"), (&trial(), "dp")] {
+        let original = fit(design, json!({"population": population, "alpha_prior": [2, 2], "draws": 2_500, "seed": 1}));
+        for prior in ["1,3", "fixed:0.6", "stirling-gamma:12,2"].map(|text| text.parse().unwrap()) {
+            let reweighted = original.under_prior(prior, Refit::Auto, &Silent).unwrap();
+            assert!(!reweighted.is_refit, "{:?}", reweighted.trust);
+            let refit = fit(design, json!({"population": population, "alpha_prior": prior, "draws": 1_500, "seed": 2}));
+            let mut worst = 0.0_f64;
+            for variable in refit.variables().iter().filter(|name| *name != "log_likelihood") {
+                let [own, found, expected] =
+                    [&original, &reweighted.fit, &refit].map(|fit| fit.summary(variable).unwrap());
+                let size = reweighted.trust.effective_size.min(own.ess_bulk);
+                let error = expected.mcse_mean.max(0.0).hypot(expected.sd / size.sqrt()) + 1e-12;
+                worst = worst.max((found.mean - expected.mean).abs() / error);
+                assert!(worst < 4.5, "{variable} under {prior}: {found:?} {expected:?}");
+            }
+            let [found, expected] =
+                [&reweighted.fit, &refit].map(|fit| fit.units(&UnitOptions::default(), &Silent).unwrap().table);
+            let [found, expected, sds] = [(&found, "pm"), (&expected, "pm"), (&expected, "sd")]
+                .map(|(table, name)| table.numbers(name).unwrap());
+            let shift = (0..sds.len()).map(|unit| (found[unit] - expected[unit]).abs() / sds[unit]).fold(0.0, f64::max);
+            println!("{population} {prior}: {worst:.2} standard errors; units {shift:.3} sd");
+            assert!(shift < 4.5 * (2.0 / reweighted.trust.effective_size.min(1_000.0)).sqrt());
+        }
+    }
+}
+
+#[test]
+fn a_prior_far_from_the_draws_is_refitted() {
+    let one_cluster = json!({"kind": "effects", "units": 40});
+    for own in [json!({"seed": 1}), json!({"seed": 1, "alpha": 1e-9})] {
+        let other = fit(&one_cluster, own).under_prior(AlphaPrior::Fixed(15.0), Refit::Auto, &Silent).unwrap();
+        assert!(other.is_refit && other.fit.summary("clusters").unwrap().mean > 15.0, "{:?}", other.trust);
+    }
+}
+
+/// The slope of the log marginal likelihood in log alpha is the posterior mean count less the prior mean count.
+#[test]
+fn the_empirical_bayes_alpha_expects_the_count_that_it_finds() {
+    for start in [json!([2, 2]), json!("fixed:20")] {
+        let original = fit(&trial(), json!({"population": "dp", "alpha_prior": start, "draws": 2_000, "seed": 1}));
+        let best = original.empirical_bayes(Refit::Auto, &Silent).unwrap();
+        let refit = fit(&trial(), json!({"population": "dp", "alpha": best.alpha, "draws": 2_000, "seed": 2}));
+        let (count, law) =
+            (refit.summary("clusters").unwrap(), PriorLaw::new(AlphaPrior::Fixed(best.alpha), 40).unwrap());
+        let error = count.mcse_mean.hypot(count.sd / 200_f64.sqrt());
+        assert!(
+            best.is_settled && (count.mean - law.cluster_moments().mean).abs() < 4.5 * error,
+            "{} {count:?}",
+            best.alpha
+        );
+    }
+}
