@@ -10,6 +10,9 @@ mod results;
 pub mod saved;
 pub mod score;
 mod summary;
+mod files;
+pub mod simulate;
+pub mod study;
 pub mod text;
 
 use serde::{Deserialize, Serialize};
@@ -42,6 +45,22 @@ pub enum Command {
     Resume(saved::ResumeRequest),
     /// Show the results of a run again, or save it with other options for its units
     Summary(saved::SummaryRequest),
+    /// Simulate a test or a multisite trial, with its truth
+    Simulate(simulate::SimulateRequest),
+    /// Run a simulation study from a plan
+    Study(study::StudyRequest),
+    /// List the tasks of a study that remain
+    #[cfg_attr(feature = "clap", command(skip))]
+    #[serde(rename = "study-tasks")]
+    StudyTasks(study::StudyRequest),
+    /// Run one of those tasks
+    #[cfg_attr(feature = "clap", command(skip))]
+    #[serde(rename = "study-task")]
+    StudyTask(study::TaskRequest),
+    /// Keep its result in the study's folder
+    #[cfg_attr(feature = "clap", command(skip))]
+    #[serde(rename = "study-keep")]
+    StudyKeep(study::KeepRequest),
 }
 
 impl Command {
@@ -72,6 +91,11 @@ impl Command {
             Self::Score(request) => score::run(request, context),
             Self::Resume(request) => saved::resume(request, context),
             Self::Summary(request) => saved::summary(request, context),
+            Self::Simulate(request) => simulate::run(request, context),
+            Self::Study(request) => study::run(request, context),
+            Self::StudyTasks(request) => study::tasks(request, context),
+            Self::StudyTask(request) => study::task(request, context),
+            Self::StudyKeep(request) => study::keep(request, context),
         }
     }
 }

@@ -13,6 +13,7 @@ pub mod population;
 pub mod posterior;
 pub mod prior;
 pub mod sampler;
+pub mod simulate;
 pub mod table;
 pub mod words;
 

@@ -24,3 +24,7 @@ pub const TARGET_COUNTS: usize = 100_000;
 pub const FINITE_MIXTURE_WORK: usize = 2_000_000_000;
 /// Units in a co-clustering matrix.
 pub const CO_CLUSTERED: usize = 5_000;
+/// People x items in a simulated test.
+pub const SIMULATED_ANSWERS: usize = 200_000_000;
+/// Fits in a simulation study.
+pub const STUDY_FITS: usize = 1_000_000;

@@ -10,10 +10,9 @@ use stickbreak::prior::{
 use stickbreak::require;
 use stickbreak::table::Table;
 use stickbreak::words::{figure, significant};
-use stickbreak_io::write;
 
 use super::PriorRequest;
-use crate::{Outcome, Result, table_json, text};
+use crate::{Outcome, Result, files, table_json, text};
 
 /// The most rows in a table of chances. The `law` command gives any others.
 const MOST_ROWS: usize = 10_000;
@@ -211,16 +210,8 @@ impl<'a> Account<'a> {
         let (Outcome { tables, json, .. }, threshold) = (&self.outcome, self.priors[0].1.weights.threshold);
         let trade_off = tables.iter().find(|(name, _)| name == "trade_off").map(|(_, table)| table);
         let page = stickbreak_report::prior_page(&self.law, threshold, &self.findings, &self.methods, trade_off);
-        let table_files = tables.iter().map(|(name, _)| format!("{name}.csv"));
-        let names = ["report.html".into(), "prior.json".into()].into_iter().chain(table_files);
-        let paths: Vec<_> = names.map(|name| folder.join(name)).collect();
-        paths.iter().try_for_each(|path| write::check_free(path, *force))?;
-        write::file(&paths[0], *force, |out| out.write_all(page.html().as_bytes()))?;
-        write::file(&paths[1], *force, |out| writeln!(out, "{json:#}"))?;
-        for (path, (_, table)) in paths[2..].iter().zip(tables) {
-            write::file(path, *force, |out| write::csv(table, out))?;
-        }
-        self.say(&format!("The report is {}.", paths[0].display()));
+        files::save(folder, &[("report.html", page.html()), ("prior.json", format!("{json:#}"))], tables, *force)?;
+        self.say(&format!("The report is {}.", folder.join("report.html").display()));
         Ok(())
     }
 }

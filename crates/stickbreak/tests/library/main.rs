@@ -1,3 +1,5 @@
 //! The library through its public interface.
 
 mod prior;
+mod sensitivity;
+mod simulate;

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::family::Family;
 use crate::prior::{AlphaPrior, Moments, PriorLaw, Weight};
+use crate::sampler::in_pool;
 use crate::table::Table;
 use crate::words::{figure, percent};
 use crate::{Error, Result};
@@ -123,7 +124,7 @@ impl Anchor {
 
     /// The trade-off at each of 29 values of lambda, from 0.01 to 1.
     pub fn curve(&self, start: &PriorLaw) -> Result<Vec<TradeOff>> {
-        lambdas().into_par_iter().map(|lambda| self.soft(start, lambda)).collect()
+        in_pool(None, || lambdas().into_par_iter().map(|lambda| self.soft(start, lambda)).collect())
     }
 
     /// The trade-off at the largest lambda on the curve whose statistic is at most `tolerated`.
