@@ -3,16 +3,17 @@
 //! A [`Command`] and a [`Context`] go in, and an [`Outcome`] comes out. Nothing here touches the terminal.
 
 mod context;
+mod files;
 pub mod fit;
 mod outcome;
 pub mod prior;
 mod results;
 pub mod saved;
 pub mod score;
-mod summary;
-mod files;
+pub mod sensitivity;
 pub mod simulate;
 pub mod study;
+mod summary;
 pub mod text;
 
 use serde::{Deserialize, Serialize};
@@ -45,6 +46,8 @@ pub enum Command {
     Resume(saved::ResumeRequest),
     /// Show the results of a run again, or save it with other options for its units
     Summary(saved::SummaryRequest),
+    /// Show the results of a run under other priors on alpha
+    Sensitivity(sensitivity::SensitivityRequest),
     /// Simulate a test or a multisite trial, with its truth
     Simulate(simulate::SimulateRequest),
     /// Run a simulation study from a plan
@@ -91,6 +94,7 @@ impl Command {
             Self::Score(request) => score::run(request, context),
             Self::Resume(request) => saved::resume(request, context),
             Self::Summary(request) => saved::summary(request, context),
+            Self::Sensitivity(request) => sensitivity::run(request, context),
             Self::Simulate(request) => simulate::run(request, context),
             Self::Study(request) => study::run(request, context),
             Self::StudyTasks(request) => study::tasks(request, context),

@@ -181,7 +181,7 @@ pub fn run(request: StudyRequest, context: &Context) -> Result<Outcome> {
     let work = |task: &Task| -> Result<Finished> {
         let result = task.run(&Quiet(monitor))?;
         folder.iter().try_for_each(|folder| folder.keep(&result))?;
-        monitor.progress("Fitting", done.fetch_add(1, Ordering::Relaxed) + 1, pending.len());
+        monitor.progress("fitting", done.fetch_add(1, Ordering::Relaxed) + 1, pending.len());
         Ok(result)
     };
     let is_interrupted =

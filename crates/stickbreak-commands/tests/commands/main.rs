@@ -1,6 +1,7 @@
 //! The commands, as R and Python call them.
 
 mod prior;
+mod sensitivity;
 mod study;
 
 use serde_json::Value;

@@ -1,0 +1,33 @@
+use serde_json::{Value, json};
+use stickbreak_commands::{Error, Status};
+
+use crate::run;
+
+fn fitted(folder: &std::path::Path, population: &str) -> Value {
+    run(json!({"command": "simulate", "kind": "effects", "units": 20, "seed": 1, "out": folder})).unwrap();
+    let (file, out) = (folder.join("data.csv"), folder.join("run"));
+    run(json!({"command": "effects", "file": file, "population": population, "seed": 1, "out": out})).unwrap();
+    json!({"command": "sensitivity", "run": out})
+}
+
+#[test]
+fn each_prior_says_how_it_was_reached() {
+    let scratch = tempfile::tempdir().unwrap();
+    let mut request = fitted(scratch.path(), "dpm");
+    request["versus"] = json!(["1,4", "fixed:12"]);
+    request["refit"] = json!("never");
+    request["out"] = json!(scratch.path().join("tables"));
+    let outcome = run(request).unwrap();
+    assert_eq!(outcome.tables[0].1.text("how").unwrap()[..3], ["this run", "reweighted", "unreliable"]);
+    assert_eq!((outcome.status, &outcome.json["priors"][2]["alpha"]), (Status::NotConverged, &json!(12.0)));
+    assert_eq!(
+        std::fs::read_to_string(scratch.path().join("tables/sensitivity_units.csv")).unwrap().lines().count(),
+        81
+    );
+}
+
+#[test]
+fn a_normal_population_is_refused() {
+    let scratch = tempfile::tempdir().unwrap();
+    assert!(matches!(run(fitted(scratch.path(), "normal")), Err(Error::Invalid(why)) if why.contains("no alpha")));
+}
