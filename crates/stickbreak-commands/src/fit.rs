@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use stickbreak::{
     Fit,
-    options::{FitOptions, ItemOptions, UnitOptions},
+    options::{Family, FitOptions, ItemOptions, UnitOptions},
+    prior::PriorOptions,
     require,
 };
 use stickbreak_io::{
@@ -114,7 +115,7 @@ pub struct EffectsRequest {
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub settings: Settings,
-    /// Work out which units cluster together (default: for up to 200 units)
+    /// Work out which units cluster together (default: for up to 1000 units)
     #[cfg_attr(feature = "clap", arg(long))]
     #[serde(default)]
     pub co_clustering: bool,
@@ -142,7 +143,7 @@ pub struct DensityRequest {
 }
 
 /// Past this many units, the matrix of co-clustering is too slow and too large to make unasked.
-const CO_CLUSTERED_UNASKED: usize = 200;
+const CO_CLUSTERED_UNASKED: usize = 1_000;
 
 pub(crate) fn irt(request: IrtRequest, context: &Context) -> Result<Outcome> {
     let mut settings = request.settings;
@@ -219,6 +220,12 @@ impl<'a> Job<'a> {
                 require!(!anchors.is_empty(), "none of the anchored items is in the data: {names}");
                 account.cautions.push(format!("These anchored items are not in the data: {names}."));
             }
+        }
+        let population = &self.settings.fit.population;
+        if population.population == Family::Normal && population.prior != PriorOptions::default() {
+            account
+                .cautions
+                .push("A normal population has no clusters, so the prior on alpha was not used.".to_owned());
         }
         let destination = self.destination()?;
         let fit = Fit::run(data, &self.settings.fit, &self.context.sampling())?;

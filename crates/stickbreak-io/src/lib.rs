@@ -43,6 +43,8 @@ pub struct Account {
     pub cautions: Vec<String>,
     /// How the answers to a test were scored.
     pub scoring: responses::Scoring,
+    /// The identifier's column, if the user named it.
+    pub id: Option<String>,
     /// The columns that were left out. New data may have them too.
     pub unused: Vec<String>,
 }

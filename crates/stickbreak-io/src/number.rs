@@ -15,13 +15,13 @@ pub enum Mark {
     Comma,
 }
 
-/// The number that the text spells with this decimal mark. The other mark may part thousands.
+/// The number that the text spells with this decimal mark. The other mark, or a space, may part thousands.
 fn spelled(text: &str, mark: Mark) -> Option<f64> {
     let (decimal, grouping) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
-    if !text.contains([grouping, ',', '\u{2212}']) {
+    if text.bytes().all(|byte| byte.is_ascii_graphic() && byte != b',' && byte != grouping as u8) {
         return text.parse().ok();
     }
-    let text = text.replace('\u{2212}', "-");
+    let text = text.replace('\u{2212}', "-").replace([' ', '\u{a0}', '\u{202f}'], &grouping.to_string());
     let (whole, fraction) = text.split_once(decimal).unwrap_or((&text, ""));
     if let Some((lead, groups)) = whole.trim_start_matches(['-', '+']).split_once(grouping) {
         let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
@@ -41,6 +41,7 @@ pub(crate) fn lenient(cell: Cell) -> Option<f64> {
     match cell {
         _ if cell.is_missing() => None,
         Cell::Number(value) => Some(value),
+        Cell::Text(text) if !text.contains(|letter: char| letter.is_ascii_digit()) => None,
         Cell::Text(text) if text.contains(',') => spelled(text, Mark::Comma).or_else(|| spelled(text, Mark::Point)),
         Cell::Text(text) => spelled(text, Mark::Point),
         Cell::Empty | Cell::Logical(_) => None,

@@ -1,5 +1,6 @@
 //! The commands, as R and Python call them.
 
+mod memory;
 mod prior;
 mod sensitivity;
 mod study;

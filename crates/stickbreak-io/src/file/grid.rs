@@ -56,8 +56,10 @@ impl Head {
         widths.sort_unstable();
         // Not the very widest, which may be a ragged row.
         let usual = widths[widths.len() * 3 / 4];
-        let is_comment = |row: &Row| row.cells[0].starts_with('#') && row.cells[0].len() > 1 && row.width() == 1;
-        let first = rows.iter().position(|row| 2 * row.width() > usual && !is_comment(row)).unwrap_or(0);
+        let is_comment =
+            |row: &Row| row.width() == 1 && ["# ", "sep="].iter().any(|start| row.cells[0].starts_with(start));
+        let comments = rows.windows(2).take_while(|pair| is_comment(&pair[0]) && pair[1].is_words()).count();
+        let first = (comments..rows.len()).find(|&at| 2 * rows[at].width() > usual).unwrap_or(0);
         let wider = (first + 1..rows.len()).find(|&at| rows[at].width() > rows[first].width());
         // Only a gap sets a title that is as wide as the table apart from a header with a mistyped row below it.
         let has_gap_above = |at: usize| rows[at].line > rows[at - 1].line + 1;

@@ -165,7 +165,7 @@ struct Survey<'a> {
 impl<'a> Survey<'a> {
     fn new(sheet: &'a Sheet, common: &CommonColumns, options: &'a ResponseColumns) -> Result<Self> {
         sheet.check_rows()?;
-        let mut account = Account { facts: sheet.facts.clone(), ..Account::default() };
+        let mut account = Account { facts: sheet.facts.clone(), id: common.id.clone(), ..Account::default() };
         account.scoring =
             Scoring { missing: common.missing.clone(), wrong: options.wrong.clone(), ..Scoring::default() };
         let (layout, candidates) = match long::Long::find(sheet, common, options)? {
@@ -255,7 +255,8 @@ pub fn read_for_scoring(
     items: &[ItemLabel],
     fitted: &Account,
 ) -> Result<Reading> {
-    let mut survey = Survey::new(sheet, common, options)?;
+    let id = common.id.clone().or(fitted.id.clone().filter(|id| sheet.named(id, "id").is_ok()));
+    let mut survey = Survey::new(sheet, &CommonColumns { id, ..common.clone() }, options)?;
     let by_name: HashMap<&str, usize> = items.iter().enumerate().map(|(at, item)| (item.name.as_str(), at)).collect();
     let was_unused = |candidate: &mut Candidate| fitted.unused.contains(&candidate.name);
     survey.account.unused.extend(survey.candidates.extract_if(.., was_unused).map(|candidate| candidate.name));

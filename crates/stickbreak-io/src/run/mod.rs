@@ -62,6 +62,8 @@ struct Manifest {
     units: usize,
     data_hash: String,
     draws_per_chain: Vec<usize>,
+    /// The largest error of the grid in any person's log likelihood.
+    grid_error: Option<f64>,
     settings: FitOptions,
     unit_settings: UnitOptions,
     co_clustering: bool,
@@ -206,6 +208,7 @@ impl Run {
             units: fit.data.units(),
             data_hash: self.data_hash(),
             draws_per_chain: fit.chains.iter().map(|chain| chain.populations.len()).collect(),
+            grid_error: fit.chains.iter().filter_map(|chain| chain.state.as_ref()?.grid_error()).reduce(f64::max),
             settings: fit.options.clone(),
             unit_settings: self.unit_options.clone(),
             co_clustering: self.co_clustering,

@@ -89,6 +89,8 @@ fn rows_without_an_estimate_are_listed_and_the_rest_keep_their_numbers() {
 fn one_column_may_have_decimal_commas_and_a_title() {
     for text in [
         "x\n3.6\n1.833\n2\n",
+        "sep=,\nx\n3.6\n1.833\n2\n",
+        "# of visits\n3.6\n1.833\n2\n",
         "x\n3,6\n1,833\n2\n",
         "Geyser, 1985\n\nx\n3,6\n1,833\n2\n",
         "id,x\n1,3.6\n2,1.833\n3,2\n",
@@ -107,7 +109,7 @@ fn thousands_are_never_guessed() {
     assert_eq!(sample(text, &with(Some(Mark::Point))), Ok(vec![1234.0, 987.0]));
     assert_eq!(sample(text, &with(Some(Mark::Comma))), Ok(vec![1.234, 987.0]));
     assert_refused(read("xi;ni\n5;1.200\n7;950\n"), &["1.2 or 1200"]);
-    assert_eq!(sample("id;x\na;1.234,5\nb;0,5\n", &with(None)), Ok(vec![1234.5, 0.5]));
+    assert_eq!(sample("id;x\na;1.234,5\nb;1\u{a0}200\n", &with(None)), Ok(vec![1234.5, 1200.0]));
 }
 
 #[test]
