@@ -5,6 +5,8 @@
 pub(crate) mod direct;
 mod groups;
 pub(crate) mod items;
+#[cfg(test)]
+pub(crate) mod quadrature;
 
 pub use groups::Groups;
 pub(crate) use groups::in_order;

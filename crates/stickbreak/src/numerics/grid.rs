@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::normal;
 use super::vector::{Block, LANES, exp, flat, flat_mut, splat, vectorised};
 
-/// Nodes past each end of the core.
-const TAIL_NODES: f64 = 11.0;
-/// The extra spacing grows by a factor of e over this many nodes.
+/// Past the core, the extra spacing grows by a factor of e over this many nodes.
 const STRETCH: f64 = 2.2;
-/// How many nodes before the last the spacing has doubled.
-const DOUBLING: f64 = 7.0;
+/// Nodes from the end of the core to where the spacing has doubled.
+const ONSET: f64 = 3.5;
+/// How far the tails go, in reaches of the core.
+const TAIL_LENGTH: f64 = 8.0;
 
 /// Where the core of a grid lies, and how fine it is.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,12 @@ pub struct Span {
 impl Span {
     /// The blocks of nodes in the grid.
     pub fn blocks(&self) -> usize {
-        ((2.0 * (self.reach / self.spacing + TAIL_NODES)) / LANES as f64).ceil() as usize
+        ((2.0 * (self.reach / self.spacing + ONSET + self.stretched_nodes())) / LANES as f64).ceil() as usize
+    }
+
+    /// The nodes on each side that lie more than twice the core's spacing apart.
+    fn stretched_nodes(&self) -> f64 {
+        STRETCH * (TAIL_LENGTH * self.reach / (STRETCH * self.spacing)).ln_1p()
     }
 }
 
@@ -47,10 +52,11 @@ impl Grid {
         let mut nodes = vec![Block::ZERO; span.blocks()];
         let mut widths = nodes.clone();
         let half = (nodes.len() * LANES) as f64 / 2.0;
-        let (last, spacing) = (half - 0.5, span.reach / (half - TAIL_NODES));
+        let doubling = half - span.stretched_nodes();
+        let spacing = span.reach / (doubling - ONSET);
         for (index, (node, width)) in flat_mut(&mut nodes).iter_mut().zip(flat_mut(&mut widths)).enumerate() {
-            let position = index as f64 - last;
-            let [up, down] = [position, -position].map(|side| ((side - last + DOUBLING) / STRETCH).exp());
+            let position = index as f64 + 0.5 - half;
+            let [up, down] = [position, -position].map(|side| ((side - doubling) / STRETCH).exp());
             *node = span.centre + spacing * (position + STRETCH * (up - down));
             *width = spacing * (1.0 + up + down);
         }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::Atom;
 use crate::numerics::normal;
-use crate::numerics::vector::{Block, exp, vectorised};
+use crate::numerics::vector::{Block, exp, ln, splat, vectorised};
 
 /// Atoms lighter than this change no digit of a probability that anyone reads.
 const NEGLIGIBLE: f64 = 1e-8;
@@ -58,25 +58,48 @@ pub fn densities(atoms: &[Atom], places: &[Block]) -> Vec<Block> {
 
 /// The quantile at a probability strictly between 0 and 1, to about 1e-6 in probability.
 pub fn quantile(atoms: &[Atom], level: f64) -> f64 {
-    if atoms.iter().all(|atom| atom.variance == 0.0) {
-        return point_quantile(atoms, level);
-    }
-    // Cantelli's inequality brackets the quantile, and Newton's steps are kept inside the bracket.
-    let (mean, variance) = moments(atoms);
-    let (spread, odds) = (variance.sqrt(), (level / (1.0 - level)).sqrt());
-    let (mut low, mut high) = (mean - spread / odds, mean + spread * odds);
-    let mut x = mean + spread * normal::quantile(level);
-    for _ in 0..400 {
-        let excess = cdf(atoms, x) - level;
-        *(if excess < 0.0 { &mut low } else { &mut high }) = x;
-        let newton = x - excess / density(atoms, x);
-        let is_inside = (low..=high).contains(&newton);
-        if is_inside && excess.abs() < 1e-4 * level.min(1.0 - level) {
-            return newton;
+    quantiles(atoms, [level])[0]
+}
+
+/// Up to eight quantiles for the price of one.
+pub fn quantiles<const N: usize>(atoms: &[Atom], levels: [f64; N]) -> [f64; N] {
+    match atoms {
+        [only] => levels.map(|level| only.mean + only.variance.sqrt() * normal::quantile(level)),
+        _ if atoms.iter().all(|atom| atom.variance == 0.0) => levels.map(|level| point_quantile(atoms, level)),
+        _ => {
+            let levels = Block(std::array::from_fn(|lane| levels[lane.min(N - 1)]));
+            let found = vectorised!(simd => solve(simd, atoms, &levels));
+            std::array::from_fn(|lane| found.0[lane])
         }
-        x = if is_inside && excess.abs() < 0.2 { newton } else { 0.5 * (low + high) };
     }
-    x
+}
+
+/// Newton's method, kept inside a bracket that starts from Cantelli's inequality.
+#[inline(always)]
+fn solve<S: Simd>(simd: S, atoms: &[Atom], levels: &Block) -> Block {
+    let (mean, variance) = moments(atoms);
+    let (level, spread) = (levels.load(simd), variance.sqrt());
+    let odds = level / (-level + 1.0);
+    let (mut low, mut high) = (splat(simd, -spread) / odds.sqrt() + mean, odds.sqrt() * spread + mean);
+    let (mut x, tolerance) = (ln(odds) * (0.58 * spread) + mean, level.min(-level + 1.0) * 1e-4);
+    for _ in 0..400 {
+        let (mut excess, mut density) = (-level, splat(simd, 0.0));
+        for atom in atoms.iter().filter(|atom| atom.weight > NEGLIGIBLE) {
+            let sharpness = atom.variance.max(1e-300).sqrt().recip();
+            let (below, height) = normal::cdf_and_density((x - atom.mean) * sharpness);
+            excess = below.mul_add(atom.weight, excess);
+            density = height.mul_add(atom.weight * sharpness, density);
+        }
+        let is_short = excess.simd_lt(0.0);
+        (low, high) = (is_short.select(x, low), is_short.select(high, x));
+        let (newton, is_close) = (x - excess / density, excess.abs().simd_lt(tolerance));
+        let is_inside = newton.simd_ge(low) & newton.simd_le(high) & excess.abs().simd_lt(0.2);
+        x = is_inside.select(newton, is_close.select(x, (low + high) * 0.5));
+        if is_close.all_true() {
+            break;
+        }
+    }
+    Block(x.to_array())
 }
 
 fn point_quantile(atoms: &[Atom], level: f64) -> f64 {

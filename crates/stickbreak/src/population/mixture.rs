@@ -1,10 +1,11 @@
 //! Atoms with their columns kept, so that a change to one or two of them costs little.
 
 use fearless_simd::prelude::*;
+use rand::RngExt;
 
 use super::Atom;
 use crate::numerics::random::{self, Random};
-use crate::numerics::vector::{Block, add_scaled, clear, flat, ln, splat, vectorised, weighted_ln_sum};
+use crate::numerics::vector::{Block, LANES, add_scaled, ln, splat, vectorised, weighted_ln_sum};
 
 /// All that the population needs from a measurement model.
 pub trait Columns {
@@ -28,8 +29,12 @@ pub(super) struct Change<'a> {
 pub struct Mixture<'a> {
     source: &'a dyn Columns,
     atoms: Vec<Atom>,
-    columns: Vec<Vec<Block>>,
-    spare: Vec<Vec<Block>>,
+    /// Columns, end to end.
+    store: Vec<Block>,
+    /// Where each atom's column starts; then those of any proposed atoms.
+    starts: Vec<usize>,
+    /// Starts that no atom is using.
+    spare: Vec<usize>,
     total: Vec<Block>,
     proposed: Vec<Block>,
     ln_likelihood: f64,
@@ -38,9 +43,17 @@ pub struct Mixture<'a> {
 impl<'a> Mixture<'a> {
     /// Works out the column of each atom.
     pub fn new(source: &'a dyn Columns, atoms: &[Atom]) -> Self {
-        let total = source.counts().to_vec();
-        let (columns, spare, proposed) = (Vec::new(), Vec::new(), total.clone());
-        let mut mixture = Self { source, atoms: Vec::new(), columns, spare, total, proposed, ln_likelihood: 0.0 };
+        let (total, room) = (source.counts().to_vec(), atoms.len() + 16);
+        let mut mixture = Self {
+            source,
+            atoms: Vec::with_capacity(room),
+            store: Vec::with_capacity(room * total.len()),
+            starts: Vec::with_capacity(room),
+            spare: Vec::with_capacity(room),
+            proposed: total.clone(),
+            total,
+            ln_likelihood: 0.0,
+        };
         mixture.rewrite(|list| list.extend_from_slice(atoms));
         mixture
     }
@@ -55,39 +68,30 @@ impl<'a> Mixture<'a> {
         self.ln_likelihood
     }
 
-    /// Each group's likelihood under the whole mixture.
-    pub fn totals(&self) -> &[f64] {
-        flat(&self.total)
-    }
-
-    /// The column of one atom.
-    pub fn column(&self, atom: usize) -> &[f64] {
-        flat(&self.columns[atom])
-    }
-
     /// Lets `edit` change the weights of the atoms and append new ones.
     pub(super) fn rewrite(&mut self, edit: impl FnOnce(&mut Vec<Atom>)) {
         edit(&mut self.atoms);
-        for index in self.columns.len()..self.atoms.len() {
+        for index in self.starts.len()..self.atoms.len() {
             self.push_column(self.atoms[index]);
         }
-        clear(&mut self.total, self.source.counts().len());
-        for (atom, column) in self.atoms.iter().zip(&self.columns) {
-            add_scaled(&mut self.total, atom.weight, column);
-        }
-        self.ln_likelihood = weighted_ln_sum(self.source.counts(), &self.total);
+        self.ln_likelihood = self.propose_afresh(&Change { remove: &[], rescale: 1.0, add: &[] });
+        std::mem::swap(&mut self.total, &mut self.proposed);
     }
 
     fn push_column(&mut self, atom: Atom) {
-        let mut column = self.spare.pop().unwrap_or_else(|| self.total.clone());
-        self.source.column(atom.mean, atom.variance, &mut column);
-        self.columns.push(column);
+        let start = self.spare.pop().unwrap_or(self.store.len());
+        let end = start + self.total.len();
+        if end > self.store.len() {
+            self.store.resize(end, Block::ZERO);
+        }
+        self.source.column(atom.mean, atom.variance, &mut self.store[start..end]);
+        self.starts.push(start);
     }
 
     /// Removes an atom, and puts the last one in its place. The likelihood is stale until the next rewrite.
     pub(super) fn remove(&mut self, index: usize) {
         self.atoms.swap_remove(index);
-        self.spare.push(self.columns.swap_remove(index));
+        self.spare.push(self.starts.swap_remove(index));
     }
 
     /// Makes the change with its Metropolis probability, given the part of the ratio that is not likelihood.
@@ -102,7 +106,7 @@ impl<'a> Mixture<'a> {
         let ln_likelihood = vectorised!(simd => self.propose_by_difference(simd, change));
         let ln_likelihood = ln_likelihood.unwrap_or_else(|| self.propose_afresh(change));
         if !random::accept(random, ln_likelihood - self.ln_likelihood + ln_ratio) {
-            self.spare.extend(self.columns.drain(kept..));
+            self.spare.extend(self.starts.drain(kept..));
             return false;
         }
         self.ln_likelihood = ln_likelihood;
@@ -120,10 +124,10 @@ impl<'a> Mixture<'a> {
         let length = self.total.len();
         let mut terms = [(0.0, &self.total[..length]); 4];
         for (term, &index) in terms.iter_mut().zip(change.remove) {
-            *term = (-change.rescale * self.atoms[index].weight, &self.columns[index][..length]);
+            *term = (-change.rescale * self.atoms[index].weight, &self.store[self.starts[index]..][..length]);
         }
-        for ((term, atom), column) in terms[2..].iter_mut().zip(change.add).zip(&self.columns[self.atoms.len()..]) {
-            *term = (atom.weight, &column[..length]);
+        for ((term, atom), &start) in terms[2..].iter_mut().zip(change.add).zip(&self.starts[self.atoms.len()..]) {
+            *term = (atom.weight, &self.store[start..][..length]);
         }
         let (counts, proposed) = (&self.source.counts()[..length], &mut self.proposed[..length]);
         let (mut sum, mut margin) = (splat(simd, 0.0), splat(simd, 1.0));
@@ -141,12 +145,12 @@ impl<'a> Mixture<'a> {
     }
 
     fn propose_afresh(&mut self, change: &Change) -> f64 {
-        clear(&mut self.proposed, self.total.len());
+        self.proposed.fill(Block::ZERO);
         let weights = self.atoms.iter().map(|atom| change.rescale * atom.weight);
         let weights = weights.chain(change.add.iter().map(|atom| atom.weight));
-        for (index, (weight, column)) in weights.zip(&self.columns).enumerate() {
+        for (index, (weight, &start)) in weights.zip(&self.starts).enumerate() {
             if !change.remove.contains(&index) {
-                add_scaled(&mut self.proposed, weight, column);
+                add_scaled(&mut self.proposed, weight, &self.store[start..]);
             }
         }
         weighted_ln_sum(self.source.counts(), &self.proposed)
@@ -164,12 +168,48 @@ impl<'a> Mixture<'a> {
 
     /// Deals each group's units among the atoms, and adds them to `sizes`.
     pub fn allocate(&self, sizes: &mut [u32], random: &mut Random) {
-        let mut order: Vec<_> =
-            (0..self.atoms.len()).map(|atom| (atom, self.atoms[atom].weight, self.column(atom))).collect();
-        order.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
-        for (group, (&count, &total)) in flat(self.source.counts()).iter().zip(self.totals()).enumerate() {
-            let shares = order.iter().map(|&(atom, weight, column)| (atom, weight * column[group]));
-            random::multinomial(random, count as u32, total, shares, sizes);
+        let column = |atom: usize| (atom, self.atoms[atom].weight, &self.store[self.starts[atom]..]);
+        let mut heaviest_first: Vec<_> = (0..self.atoms.len()).map(column).collect();
+        heaviest_first.sort_unstable_by_key(|&(_, weight, _)| std::cmp::Reverse(weight.to_bits()));
+        vectorised!(simd => deal(simd, self.source.counts(), &self.total, &heaviest_first, sizes, random));
+    }
+}
+
+/// Up to this many units in a group, placing them one by one is quicker than a binomial for each atom.
+const ONE_BY_ONE: usize = 192;
+
+#[inline(always)]
+fn deal<S: Simd>(simd: S, counts: &[Block], totals: &[Block], atoms: &[(usize, f64, &[Block])], sizes: &mut [u32], random: &mut Random) {
+    let mut marks: Vec<Block> = Vec::new();
+    for (block, (counts, totals)) in counts.iter().zip(totals).enumerate() {
+        // Each unit gets a mark between zero and its group's total, and joins the atom whose share covers the mark.
+        let layers = (counts.load(simd).reduce_max() as usize).min(ONE_BY_ONE);
+        marks.clear();
+        marks.resize(layers, Block([f64::INFINITY; LANES]));
+        let (mut units, mut placed) = (0, 0);
+        for (lane, (&count, &total)) in counts.0.iter().zip(&totals.0).enumerate() {
+            if count > ONE_BY_ONE as f64 {
+                let shares = atoms.iter().map(|&(atom, weight, column)| (atom, weight * column[block].0[lane]));
+                random::multinomial(random, count as u32, total, shares, sizes);
+            } else {
+                marks[..count as usize].iter_mut().for_each(|mark| mark.0[lane] = total * random.random::<f64>());
+                units += count as u32;
+            }
         }
+        let mut covered = splat(simd, 0.0);
+        for &(atom, weight, column) in atoms {
+            if placed == units {
+                break;
+            }
+            covered = column[block].load(simd).mul_add(weight, covered);
+            let mut below = 0;
+            for mark in &marks {
+                below += mark.load(simd).simd_lt(covered).to_bitmask().count_ones();
+            }
+            sizes[atom] += below - placed;
+            placed = below;
+        }
+        // Rounding can leave the shares a hair short of their total.
+        sizes[atoms[0].0] += units - placed;
     }
 }

@@ -85,7 +85,7 @@ impl Fit {
         PopulationFindings {
             centre: Interval::of(draws("population_mean")),
             spread: Interval::of(draws("population_sd")),
-            prediction: [0.025, 0.975].map(|level| law::quantile(&predictive, level)),
+            prediction: law::quantiles(&predictive, [0.025, 0.975]),
             cut,
             share_above: Interval::of(
                 self.populations(4_000).into_iter().map(|atoms| (1.0 - law::cdf(atoms, cut)).max(0.0)),
@@ -102,7 +102,7 @@ impl Fit {
         let has_point_masses = self.options.population.population == Family::Dp;
         let points = if has_point_masses { 61 } else { 256 };
         let predictive = self.predictive(500);
-        let [low, high] = [0.0005, 0.9995].map(|level| law::quantile(&predictive, level));
+        let [low, high] = law::quantiles(&predictive, [0.0005, 0.9995]);
         let step = if high > low { (high - low) / (points - 1) as f64 } else { 1.0 };
         let places: Vec<_> = (0..points).map(|point| low + step * point as f64).collect();
         let nodes = pack(&places, high);

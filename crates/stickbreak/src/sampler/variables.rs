@@ -18,7 +18,7 @@ pub fn population_values(family: Family, draw: &PopulationDraw, alpha: f64, ln_l
     }
     let (mean, variance) = law::moments(&draw.atoms);
     values.extend([ln_likelihood, mean, variance.sqrt()]);
-    values.extend(PERCENTILES.map(|percent| law::quantile(&draw.atoms, f64::from(percent) / 100.0)));
+    values.extend(law::quantiles(&draw.atoms, PERCENTILES.map(|percent| f64::from(percent) / 100.0)));
     values
 }
 

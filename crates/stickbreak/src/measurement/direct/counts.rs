@@ -22,6 +22,8 @@ pub(super) struct Counts {
     size: Block,
     /// The chances of an event and of none at the rough estimate.
     chances: [Block; 2],
+    /// The log of the first.
+    ln_chance: Block,
 }
 
 /// The log likelihood at the rough estimate.
@@ -44,6 +46,7 @@ impl Counts {
         };
         Self {
             is_binomial,
+            ln_chance: block(&|[events, size]| ((events + 0.5) / (size + 1.0)).ln()),
             events: block(&|[events, _]| events),
             size: block(&|[events, size]| if is_binomial { size } else { events + 0.5 }),
             chances: [
@@ -59,7 +62,7 @@ impl Counts {
         let simd = offset.simd;
         let cumulant = if self.is_binomial {
             // The exponential is held within limits, past which the cumulant is a straight line.
-            ln(growth.mul_add(self.chances[0].load(simd), self.chances[1].load(simd))).max(offset - 300.0)
+            ln(growth.mul_add(self.chances[0].load(simd), self.chances[1].load(simd))).max(offset + self.ln_chance.load(simd))
         } else {
             growth - 1.0
         };

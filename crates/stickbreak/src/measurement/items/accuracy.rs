@@ -7,7 +7,7 @@ use crate::population::{Atom, Base, law};
 /// The error allowed in any one person's log likelihood.
 const TOLERANCE: f64 = 1e-6;
 /// A grid is chosen to do this well, since it also has to serve the next few draws.
-const AIM: f64 = TOLERANCE / 8.0;
+const AIM: f64 = TOLERANCE / 3.0;
 /// No grid has more blocks than this.
 const MOST_BLOCKS: usize = 512;
 
@@ -28,7 +28,7 @@ pub(crate) fn fit_span(
     base: Option<&Base>,
     previous: Option<Span>,
 ) -> (Span, f64) {
-    let [low, high] = [0.001, 0.999].map(|level| law::quantile(atoms, level));
+    let [low, high] = law::quantiles(atoms, [0.001, 0.999]);
     let widest = base.map_or(f64::INFINITY, kernel_spacing).min((high - low) / 6.0);
     let mut span = previous.unwrap_or(Span { centre: 0.0, reach: 0.6 * (high - low), spacing: widest });
     span.centre += (0.5 * (low + high) - span.centre) * if previous.is_some() { 0.3 } else { 1.0 };
@@ -48,10 +48,15 @@ pub(crate) fn fit_span(
         let exact = ln_rows(finer(wider(span, 2.0), 1.6));
         let error = gap(&ln_rows(span), &exact);
         if error <= AIM || span.blocks() > MOST_BLOCKS {
-            let coarser = [finer(span, 0.9), wider(span, 0.9)].into_iter().filter(|span| span.spacing <= widest);
-            let mut spare =
-                coarser.filter(|_| !has_grown && error < AIM / 8.0).map(|span| (span, gap(&ln_rows(span), &exact)));
-            return spare.find(|&(_, error)| error < AIM / 8.0).unwrap_or((span, error));
+            let mut best = (span, error);
+            for shrink in [&wider as &dyn Fn(Span, f64) -> Span, &finer].into_iter().filter(|_| !has_grown) {
+                let smaller = shrink(best.0, 0.85);
+                let smaller = Span { spacing: smaller.spacing.min(widest.max(span.spacing)), ..smaller };
+                if best.1 < AIM / 4.0 && smaller.blocks() < best.0.blocks() {
+                    best = Some((smaller, gap(&ln_rows(smaller), &exact))).filter(|trial| trial.1 < AIM / 2.0).unwrap_or(best);
+                }
+            }
+            return best;
         }
         let step = if error > 1e-3 { 1.4 } else { 1.12 };
         let needs_reach = gap(&ln_rows(wider(span, 2.0)), &exact) < gap(&ln_rows(finer(span, 1.6)), &exact);

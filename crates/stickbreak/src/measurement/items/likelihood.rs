@@ -191,7 +191,7 @@ impl<'a> ItemLikelihood<'a> {
     pub fn binned_table(&mut self, reference: &[Atom], bins: usize) -> Table {
         let population = self.on_grid(reference);
         let width = self.nodes().len();
-        let [low, high] = [0.002, 0.998].map(|level| law::quantile(reference, level));
+        let [low, high] = law::quantiles(reference, [0.002, 0.998]);
         let (mut posteriors, mut counts) = (vec![Block::ZERO; bins * width], vec![0; bins]);
         self.visit_posteriors(&population, |rows, scores| {
             for row in rows {

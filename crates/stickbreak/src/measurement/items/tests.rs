@@ -1,1 +1,181 @@
-//! Checks against adaptive quadrature.
+//! Checks against adaptive quadrature, finite differences and the textbook formulas.
+
+use super::*;
+use crate::data::{ItemLabel, Responses};
+use crate::measurement::quadrature::ln_integral;
+use crate::measurement::{Draw, Scorer};
+use crate::numerics::grid::Span;
+use crate::numerics::random::{Random, normal, stream, uniform};
+use crate::numerics::vector::tests::on_every_level;
+use crate::options::ItemModel::{self, *};
+use crate::population::{Atom, Base, Mixture};
+
+const MODELS: [ItemModel; 6] = [Rasch, TwoPl, ThreePl, Pcm, Gpcm, Grm];
+const ATOMS: [Atom; 3] = [
+    Atom { weight: 0.6, mean: -1.0, variance: 0.5 },
+    Atom { weight: 0.35, mean: 1.5, variance: 0.1 },
+    Atom { weight: 0.05, mean: 0.5, variance: 12.0 },
+];
+
+fn textbook_chances(model: ItemModel, item: &Item, theta: f64) -> Vec<f64> {
+    let logits: Vec<_> = item.thresholds.iter().map(|threshold| item.discrimination * (theta - threshold)).collect();
+    let logistic = |z: f64| 1.0 / (1.0 + (-z).exp());
+    if model.has_sufficient_score() {
+        let sums: Vec<f64> = (0..=logits.len()).map(|category| logits[..category].iter().sum()).collect();
+        return sums.iter().map(|own| 1.0 / sums.iter().map(|other| (other - own).exp()).sum::<f64>()).collect();
+    }
+    let edges: Vec<_> = [f64::INFINITY].into_iter().chain(logits).chain([f64::NEG_INFINITY]).collect();
+    let between = |z: &[f64]| if z[1] > 0.0 { logistic(-z[1]) - logistic(-z[0]) } else { logistic(z[0]) - logistic(z[1]) };
+    let mut chances: Vec<_> = edges.windows(2).map(|z| (1.0 - item.guessing) * between(z)).collect();
+    chances[1] += item.guessing;
+    chances
+}
+
+fn random_items(model: ItemModel, count: usize, steepest: f64, random: &mut Random) -> Vec<Item> {
+    let item = |index: usize| {
+        let mut thresholds: Vec<_> = (0..if model.is_ordinal() { 1 + index % 4 } else { 1 }).map(|_| 1.3 * normal(random)).collect();
+        thresholds.sort_by(f64::total_cmp);
+        let slope = if index.is_multiple_of(3) { steepest } else { 0.2 + (steepest - 0.2) * uniform(random) };
+        let guessing = if model.has_guessing() { 0.3 * uniform(random) } else { 0.0 };
+        Item { discrimination: if model.has_slopes() { slope } else { 1.0 }, guessing, thresholds }
+    };
+    (0..count).map(item).collect()
+}
+
+/// A zero score, a perfect score, no answers at all, and then simulated people.
+fn responses(model: ItemModel, items: &[Item], people: usize, missing: f64, random: &mut Random) -> Responses {
+    let label = |(index, item): (usize, &Item)| ItemLabel { name: index.to_string(), codes: (0..=item.thresholds.len() as i64).collect() };
+    let mut rows = vec![vec![Some(0); items.len()], items.iter().map(|item| Some(item.thresholds.len() as u8)).collect(), Vec::new()];
+    for person in 0..people {
+        let theta = 0.6 * normal(random) + if person % 2 == 0 { 1.3 } else { -1.0 };
+        let answer = |item: &Item| {
+            let mut mark = uniform(random);
+            let category = textbook_chances(model, item, theta).iter().position(|chance| {
+                mark -= chance;
+                mark < 0.0
+            });
+            category.map(|category| category as u8).filter(|_| uniform(random) > missing)
+        };
+        rows.push(items.iter().map(answer).collect());
+    }
+    Responses::from_rows(items.iter().enumerate().map(label).collect(), rows).unwrap()
+}
+
+#[test]
+fn curves_and_information_match_the_textbook() {
+    for model in MODELS {
+        for item in random_items(model, 4, 3.0, &mut stream(1, &[])) {
+            let abilities = [-30.0, -2.0, 0.1, 1.0, 40.0];
+            let (chances, information) = (item.probabilities(model, &abilities), item.information(model, &abilities));
+            for (place, &theta) in abilities.iter().enumerate() {
+                let [below, exact, above] = [-1e-5, 0.0, 1e-5].map(|step| textbook_chances(model, &item, theta + step));
+                assert!(exact.iter().zip(&chances).all(|(exact, found)| (found[place] - exact).abs() < 1e-10));
+                let fisher: f64 = (0..exact.len()).map(|k| ((above[k] - below[k]) / 2e-5).powi(2) / exact[k].max(1e-300)).sum();
+                assert!((information[place] - fisher).abs() < 1e-5, "{model:?} at {theta}: {} against {fisher}", information[place]);
+            }
+        }
+    }
+}
+
+#[test]
+fn each_persons_likelihood_is_within_a_millionth_of_adaptive_quadrature() {
+    for (model, count) in MODELS.into_iter().flat_map(|model| [(model, 3), (model, 200)]) {
+        let random = &mut stream(2, &[count as u64]);
+        let items = random_items(model, count, 5.0, random);
+        let responses = responses(model, &items, 3, 0.1, random);
+        let exact = |answers: &[crate::data::Answer]| {
+            let ln_answer = |answer: &crate::data::Answer, theta| textbook_chances(model, &items[usize::from(answer.item)], theta)[usize::from(answer.category)].ln();
+            let ln_answers = |theta: f64| answers.iter().map(|answer| ln_answer(answer, theta)).sum::<f64>().max(-1e9);
+            let parts = ATOMS.map(|atom| atom.weight.ln() + ln_integral(&ln_answers, atom.mean, atom.variance, 0.15));
+            let peak = parts.into_iter().fold(f64::MIN, f64::max);
+            peak + parts.iter().map(|part| (part - peak).exp()).sum::<f64>().ln()
+        };
+        let exact: Vec<_> = responses.people().map(exact).collect();
+        let design = Design::new(&responses, model, true);
+        on_every_level(|| {
+            // First on the sampler's own grid, and then as the summaries work it out.
+            let (span, _) = fit_span(&design, &items, &ATOMS, Some(&Base::new([0.0, 2.0, 2.01, 1.01])), None);
+            let mut likelihood = ItemLikelihood::new(&design, span, &items);
+            likelihood.value(&likelihood.on_grid(&ATOMS));
+            let draws = [Draw { items: items.clone(), atoms: &ATOMS }];
+            let scored = ItemScorer::new(&responses, model, &draws).ln_likelihoods(&draws[0]);
+            for (person, ln_row) in design.groups.spread(likelihood.ln_rows()).enumerate() {
+                let constants = responses.person(person).iter().map(|answer| items[usize::from(answer.item)].ln_constant(model, answer.category.into()));
+                for found in [ln_row + constants.sum::<f64>(), scored[person]] {
+                    assert!((found - exact[person]).abs() < 1e-6, "{model:?}, {count} items, person {person}: {found} against {}", exact[person]);
+                }
+            }
+        });
+    }
+}
+
+const FINE: Span = Span { centre: 0.0, reach: 7.0, spacing: 0.12 };
+
+fn value_and_slopes(design: &Design, items: &[Item]) -> (f64, Vec<Item>) {
+    let (mut likelihood, mut slopes) = (ItemLikelihood::new(design, FINE, items), items.to_vec());
+    (likelihood.value_and_slopes(&likelihood.on_grid(&ATOMS), &mut slopes, None), slopes)
+}
+
+#[test]
+fn slopes_match_finite_differences() {
+    for model in MODELS {
+        let random = &mut stream(3, &[]);
+        let items = random_items(model, 7, 2.0, random);
+        let design = Design::new(&responses(model, &items, 150, 0.2, random), model, true);
+        on_every_level(|| {
+            let (_, slopes) = value_and_slopes(&design, &items);
+            let check = |found: f64, edit: &dyn Fn(&mut [Item], f64)| {
+                let [below, above] = [-1e-4, 1e-4].map(|step| {
+                    let mut moved = items.clone();
+                    edit(&mut moved, step);
+                    value_and_slopes(&design, &moved).0
+                });
+                assert!((found - (above - below) / 2e-4).abs() < 2e-3, "{model:?}: {found} against {}", (above - below) / 2e-4);
+            };
+            for (index, slopes) in slopes.iter().enumerate() {
+                for (place, &slope) in slopes.thresholds.iter().enumerate() {
+                    check(slope, &|items, step| items[index].thresholds[place] += step);
+                }
+                if model.has_slopes() {
+                    check(slopes.discrimination, &|items, step| items[index].discrimination *= step.exp());
+                }
+                if model.has_guessing() {
+                    check(slopes.guessing, &|items, step| items[index].guessing += step);
+                }
+            }
+        });
+    }
+}
+
+#[test]
+fn interpolating_on_the_score_errs_by_under_1e_7_per_person() {
+    for (model, count, steepest) in [(TwoPl, 20, 1.5), (TwoPl, 30, 3.0), (Gpcm, 10, 2.0)] {
+        let random = &mut stream(4, &[]);
+        let (items, people) = (random_items(model, count, steepest, random), 12_000);
+        let responses = responses(model, &items, people, 0.0, random);
+        let [lattice, exact] = [true, false].map(|interpolate| Design::new(&responses, model, interpolate));
+        // Over the posterior a slope varies by about 30, the root of its information. A hundredth of that is harmless.
+        assert!(2 * lattice.rows() < exact.rows());
+        let ((value, slopes), (exact_value, exact_slopes)) = (value_and_slopes(&lattice, &items), value_and_slopes(&exact, &items));
+        assert!((value - exact_value).abs() < 1e-7 * people as f64, "{model:?}: {value} against {exact_value}");
+        assert!(slopes.iter().zip(exact_slopes).all(|(found, exact)| (found.discrimination - exact.discrimination).abs() < 0.3));
+    }
+}
+
+#[test]
+fn tables_give_the_same_likelihood_ratios() {
+    let random = &mut stream(5, &[]);
+    let items = random_items(ThreePl, 12, 2.0, random);
+    let design = Design::new(&responses(ThreePl, &items, 2_000, 0.1, random), ThreePl, true);
+    let mut moved = ATOMS;
+    moved[0].mean += 0.08;
+    on_every_level(|| {
+        let mut likelihood = ItemLikelihood::new(&design, FINE, &items);
+        let gain = likelihood.value(&likelihood.on_grid(&moved)) - likelihood.value(&likelihood.on_grid(&ATOMS));
+        // A stand-in only has to be close enough for most of its proposals to pass.
+        for (table, tolerance) in [(likelihood.exact_table(), 1e-5), (likelihood.binned_table(&ATOMS, 32), 0.5)] {
+            let found = Mixture::new(&table, &moved).ln_likelihood() - Mixture::new(&table, &ATOMS).ln_likelihood();
+            assert!((found - gain).abs() < tolerance, "{found} against {gain}");
+        }
+    });
+}

@@ -71,7 +71,7 @@ impl ItemSweeper<'_> {
         if !setup.prior.floats() {
             return;
         }
-        let [low, high] = [0.16, 0.84].map(|level| law::quantile(&population.atoms, level));
+        let [low, high] = law::quantiles(&population.atoms, [0.16, 0.84]);
         let spread = if setup.design.model.has_slopes() { 0.5 * (high - low) } else { 1.0 };
         let map = Affine { shift: 0.5 * (low + high), scale: spread }.inverse();
         let moved: Vec<_> = setup.items(&items.position).iter().map(|item| item.mapped(map)).collect();
