@@ -2,11 +2,13 @@
 //!
 //! A [`Command`] and a [`Context`] go in, and an [`Outcome`] comes out. Nothing here touches the terminal.
 
+pub mod compare;
 mod context;
 mod files;
 pub mod fit;
 mod outcome;
 pub mod prior;
+pub mod report;
 mod results;
 pub mod saved;
 pub mod score;
@@ -21,6 +23,7 @@ use serde::{Deserialize, Serialize};
 pub use context::{Context, Monitor};
 pub use outcome::{Outcome, Status, table_json};
 pub use stickbreak_io::{Cell, Cells, Error, Result, Sheet, run::Run};
+pub use stickbreak_report::Page;
 
 /// A request. As JSON it is one flat object: `command`, and the flags with `_` for `-`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -46,6 +49,10 @@ pub enum Command {
     Resume(saved::ResumeRequest),
     /// Show the results of a run again, or save it with other options for its units
     Summary(saved::SummaryRequest),
+    /// Write the HTML report of a run again, or its figures as SVG
+    Report(report::ReportRequest),
+    /// Compare runs on the same data by how well they predict a new unit
+    Compare(compare::CompareRequest),
     /// Show the results of a run under other priors on alpha
     Sensitivity(sensitivity::SensitivityRequest),
     /// Simulate a test or a multisite trial, with its truth
@@ -94,6 +101,8 @@ impl Command {
             Self::Score(request) => score::run(request, context),
             Self::Resume(request) => saved::resume(request, context),
             Self::Summary(request) => saved::summary(request, context),
+            Self::Report(request) => report::run(request, context),
+            Self::Compare(request) => compare::run(request, context),
             Self::Sensitivity(request) => sensitivity::run(request, context),
             Self::Simulate(request) => simulate::run(request, context),
             Self::Study(request) => study::run(request, context),

@@ -7,7 +7,7 @@ use serde_json::Value;
 use stickbreak::table::{Column, Table};
 use stickbreak_io::phrase;
 
-use crate::Run;
+use crate::{Page, Run};
 
 /// How a command that gave a result ended.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -47,6 +47,8 @@ pub struct Outcome {
     pub printed_table: Option<&'static str>,
     /// The run that was made or opened.
     pub run: Option<Arc<Run>>,
+    /// The report, with its figures, if that is the result.
+    pub page: Option<Page>,
     /// Cautions: standard error on the command line, and warnings in R and Python.
     pub notes: Vec<String>,
     /// How it ended.

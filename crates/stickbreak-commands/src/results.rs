@@ -5,67 +5,93 @@ use std::{
     sync::Arc,
 };
 
-use stickbreak::{options::Family, posterior::shape::PopulationFindings, table::Table};
+use stickbreak::{
+    options::Family,
+    posterior::{checks::Checks, shape::PopulationFindings, units::UnitEstimates},
+    table::Table,
+};
 use stickbreak_io::{
     phrase,
     run::{Destination, Run},
 };
+use stickbreak_report::{FitReport, Page};
 
 use crate::{Context, Error, Outcome, Result, Status, summary};
 
+/// The name of the page in a run folder.
+pub(crate) const REPORT: &str = "report.html";
+
 /// All that is worked out from a finished run.
 pub(crate) struct Results {
-    /// Each is saved under its name as CSV. The draws are not among them.
-    pub tables: Vec<(&'static str, Table)>,
+    pub units: UnitEstimates,
     pub population: PopulationFindings,
-    pub reliability: f64,
+    pub checks: Checks,
+    density: Table,
+    others: Vec<(&'static str, Table)>,
 }
 
 impl Results {
     pub(crate) fn of(run: &Run, context: &Context) -> Result<Self> {
         let fit = &run.fit;
         let mut units = fit.units(&run.unit_options, &context.sampling())?;
+        context.check()?;
         let has_clusters = fit.options.population.population != Family::Normal;
         let together = (run.co_clustering && has_clusters).then(|| fit.co_clustering()).transpose()?;
         if let Some(together) = &together {
             units.table = units.table.with_counts("cluster", together.partition.iter().copied());
         }
-        let tables = [
+        context.check()?;
+        let checks = Checks::new(fit);
+        context.check()?;
+        let others = [
             ("summary", Some(fit.summary_table())),
-            ("units", Some(units.table)),
             ("items", fit.items_table()),
-            ("density", Some(fit.density_table())),
             ("clusters", Some(fit.clusters_table())),
             ("functionals", fit.rasch_functionals()?),
             ("co_clustering", together.map(|together| together.table(fit.data.ids.as_deref()))),
+            ("checks", (!checks.0.is_empty()).then(|| checks.summary())),
         ];
-        Ok(Self {
-            tables: tables.into_iter().filter_map(|(name, table)| Some((name, table?))).collect(),
-            population: fit.population_findings(&run.unit_options),
-            reliability: units.reliability,
-        })
+        let others = others.into_iter().filter_map(|(name, table)| Some((name, table?))).collect();
+        let (population, density) = (fit.population_findings(&run.unit_options), fit.density_table());
+        Ok(Self { units, population, checks, density, others })
+    }
+
+    /// Every table but the draws. Each is saved under its name as CSV.
+    fn tables(&self) -> impl Iterator<Item = (&str, &Table)> {
+        let others = self.others.iter().chain(self.checks.tables()).map(|(name, table)| (*name, table));
+        [("units", &self.units.table), ("density", &self.density)].into_iter().chain(others)
     }
 
     pub(crate) fn table(&self, wanted: &str) -> Option<&Table> {
-        self.tables.iter().find(|(name, _)| *name == wanted).map(|(_, table)| table)
+        self.tables().find(|(name, _)| *name == wanted).map(|(_, table)| table)
+    }
+
+    pub(crate) fn page(&self, run: &Run) -> Page {
+        let Self { units, population, checks, density, .. } = self;
+        let (fit, source, notes, options) = (&run.fit, &run.input, &run.account.facts, &run.unit_options);
+        let mut page = FitReport { fit, source, notes, options, units, population, density, checks }.page();
+        page.warnings.extend_from_slice(&run.account.cautions);
+        page
     }
 
     pub(crate) fn save(&self, run: &Run, destination: &Destination, context: &Context) -> Result<PathBuf> {
         let mut folder = destination.stage(run)?;
-        for (name, table) in &self.tables {
-            context.check()?;
-            folder.table(&format!("{name}.csv"), table)?;
+        folder.text(REPORT, &self.page(run).html())?;
+        for (name, table) in self.tables() {
+            folder.table(&format!("{name}.csv"), table, &|| context.monitor.interrupted())?;
         }
         folder.commit(run)
     }
 
     pub(crate) fn into_outcome(self, run: Arc<Run>, folder: Option<&Path>) -> Outcome {
-        let mut outcome = Outcome::new(summary::text(&run, &self, folder), summary::json(&run, &self, folder));
-        outcome.notes.extend(run.account.cautions.iter().cloned());
-        outcome.tables.extend(self.tables.into_iter().map(|(name, table)| (name.to_owned(), table)));
-        outcome.tables_in_json = vec!["summary", "items", "units"];
+        let outcome = Outcome::new(summary::text(&run, &self, folder), summary::json(&run, &self, folder));
+        let checks = self.checks.0.into_iter().flat_map(|check| check.tables);
+        let tables =
+            [("units", self.units.table), ("density", self.density)].into_iter().chain(self.others).chain(checks);
+        let mut outcome = tables.fold(outcome, |outcome, (name, table)| outcome.with_table(name, table));
+        outcome.tables_in_json = vec!["checks", "summary", "items", "units"];
         outcome.run = Some(run.clone());
-        outcome.resting_on(&run)
+        outcome.with_notes(run.account.cautions.iter().cloned()).resting_on(&run)
     }
 }
 

@@ -16,7 +16,10 @@ use stickbreak_io::{
     run::{Kind, Run},
 };
 
-use crate::{results::Results, text};
+use crate::{
+    results::{REPORT, Results},
+    text,
+};
 
 /// The longest table of items or sites that is worth printing.
 const ROWS_SHOWN: usize = 12;
@@ -97,7 +100,7 @@ fn population_lines(run: &Run, results: &Results) -> Vec<(String, String)> {
         lines.push(("clusters".to_owned(), format!("{range}; total variation from the prior {moved}")));
     }
     if kind != Kind::Values {
-        lines.push(("reliability".to_owned(), format!("{:.2}", results.reliability)));
+        lines.push(("reliability".to_owned(), format!("{:.2}", results.units.reliability)));
     }
     lines
 }
@@ -110,9 +113,8 @@ fn short_table(run: &Run, results: &Results) -> Option<Table> {
         let parameters = ["item", "mean_response", "difficulty", "difficulty_sd", "discrimination", "guessing"];
         is_threshold || parameters.contains(&name) || ["id", "pm", "lower", "upper", "shrinkage"].contains(&name)
     };
-    let columns = table.columns().iter().filter(|(name, _)| is_main(name));
     let is_wanted = Kind::of(&run.fit.data.observations) != Kind::Values;
-    is_wanted.then(|| columns.fold(Table::default(), |table, (name, column)| table.with(name, column.clone())))
+    is_wanted.then(|| text::columns(table, is_main))
 }
 
 pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> String {
@@ -143,6 +145,11 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
         line(&format!("\n{}", text::table(&table).trim_end()));
     }
     line("");
+    let flagged: Vec<_> = results.checks.0.iter().filter(|check| check.flagged > 0).collect();
+    flagged.iter().for_each(|check| line(&format!("Model check: {}", check.finding)));
+    if flagged.is_empty() && !results.checks.0.is_empty() {
+        line("The predictive checks flag nothing.");
+    }
     if results.population.prior_does_the_work() {
         line(&format!(
             "Informativeness is under {LOW_INFORMATIVENESS}: the prior is doing the work in the population's shape."
@@ -158,7 +165,7 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
         line("Of the units' estimates, use pm for one unit, gr for their distribution, and rank to order them.");
     }
     if let Some(folder) = folder {
-        line(&format!("The run is in {}. Start with {}.", folder.display(), folder.join("report.html").display()));
+        line(&format!("The run is in {}. Start with {}.", folder.display(), folder.join(REPORT).display()));
     }
     out
 }
@@ -189,6 +196,6 @@ pub(crate) fn json(run: &Run, results: &Results, folder: Option<&Path>) -> Value
         "population": results.population,
         "prior_does_the_work": results.population.prior_does_the_work(),
         "cluster_total_variation": has_clusters.then(|| fit.cluster_total_variation()),
-        "reliability": results.reliability,
+        "reliability": results.units.reliability,
     })
 }

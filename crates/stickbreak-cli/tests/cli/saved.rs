@@ -67,3 +67,32 @@ fn summary_repeats_a_run_or_saves_it_with_other_options() {
     scratch.run("summary run --cut 10 --out copy --force").says(&["share above 10"]);
     assert_eq!(scratch.json("copy/run.json")["unit_settings"]["cut"], 10.0);
 }
+
+#[test]
+fn report_rewrites_the_page_and_saves_each_figure() {
+    let scratch = Scratch::new();
+    scratch.write("odd.csv", "<b>x</b>,y,z\n1,0,1\n0,1,1\n1,1,1\n");
+    scratch.fit("irt odd.csv --out run");
+    let page = scratch.read("run/report.html");
+    assert!(page.contains("Everyone got z right") && page.contains("&lt;b") && !page.contains("<b>x"));
+    fs::remove_file(scratch.path("run/report.html")).unwrap();
+    let json = scratch.run("report run --figures figures --json").ends(3, &[]).json();
+    assert!(scratch.read("run/report.html") == page);
+    for name in json["figures"].as_array().unwrap().iter().map(|figure| figure["name"].as_str().unwrap()) {
+        assert!(scratch.read(&format!("figures/{name}.svg")).contains("<svg"));
+        assert!(scratch.path(&format!("figures/{name}.csv")).exists());
+    }
+    scratch.refuses("report run --out lsat7.csv", &["--force"]);
+}
+
+#[test]
+fn compare_takes_runs_on_the_same_data() {
+    let scratch = Scratch::new();
+    scratch.fit("irt lsat7.csv --out rasch");
+    scratch.fit("irt lsat7.csv --model 2pl --out 2pl");
+    scratch.fit("irt bimodal_simulated.csv --out other");
+    let json = scratch.run("compare rasch 2pl --json").ends(3, &[]).json();
+    assert_eq!(json["comparison"][0]["elpd_diff"], 0.0);
+    assert!(json["comparison"][1]["elpd_diff"].as_f64().unwrap() < 0.0);
+    scratch.refuses("compare rasch other", &["different data"]);
+}

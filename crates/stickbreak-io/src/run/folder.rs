@@ -12,24 +12,6 @@ use tempfile::TempDir;
 use super::{MANIFEST, Run, Sink, Stamp};
 use crate::{Error, Result, write};
 
-/// What a run may put in its folder. Anything else there is the user's, and outlives a replacement.
-const OWN: [&str; 14] = [
-    MANIFEST,
-    "state",
-    "draws.csv",
-    "summary.csv",
-    "units.csv",
-    "items.csv",
-    "density.csv",
-    "clusters.csv",
-    "functionals.csv",
-    "co_clustering.csv",
-    "checks.csv",
-    "item_fit.csv",
-    "item_pairs.csv",
-    "report.html",
-];
-
 /// Where a run is to be saved.
 #[derive(Debug, Clone)]
 pub struct Destination {
@@ -96,12 +78,12 @@ impl Destination {
     ///
     /// Rather than lose a fit, or put an unfinished run in the place of a finished one, it is saved alongside.
     pub fn stage(&self, run: &Run) -> Result<Staging> {
-        let (destination, replaces) = match self.earlier() {
-            Ok(Some(earlier)) if earlier.finished && !run.is_finished => (self.beside("unfinished"), false),
-            Ok(earlier) => (self.clone(), earlier.is_some()),
-            Err(_) => (self.beside("new"), false),
+        let (destination, earlier) = match self.earlier() {
+            Ok(Some(earlier)) if earlier.finished && !run.is_finished => (self.beside("unfinished"), None),
+            Ok(earlier) => (self.clone(), earlier),
+            Err(_) => (self.beside("new"), None),
         };
-        Ok(Staging { aside: destination.aside()?, destination, replaces })
+        Ok(Staging { aside: destination.aside()?, destination, earlier, results: Vec::new() })
     }
 }
 
@@ -110,12 +92,12 @@ impl Destination {
 pub struct Staging {
     aside: TempDir,
     destination: Destination,
-    replaces: bool,
+    earlier: Option<Stamp>,
+    results: Vec<String>,
 }
 
 impl Sink for Staging {
     fn put(&mut self, name: &str, fill: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        assert!(OWN.iter().any(|own| name.starts_with(own)), "{name} is not among a run's own files");
         let path = self.aside.path().join(name);
         let mut write = || {
             fs::create_dir_all(write::parent(&path))?;
@@ -123,32 +105,36 @@ impl Sink for Staging {
             fill(&mut out)?;
             let file = out.into_inner()?;
             // An earlier run is given up only for one that has reached the disk.
-            if self.replaces { file.sync_all() } else { Ok(()) }
+            if self.earlier.is_some() { file.sync_all() } else { Ok(()) }
         };
         write().map_err(|cause| Error::writing(&self.destination.path.join(name), cause))
     }
 }
 
 impl Staging {
-    /// Adds a table as CSV.
-    pub fn table(&mut self, name: &str, table: &Table) -> Result<()> {
-        self.put(name, &mut |out| write::csv(table, out))
+    /// Adds a table as CSV. A million rows take a while, so it asks now and then whether to give up.
+    pub fn table(&mut self, name: &str, table: &Table, interrupted: &dyn Fn() -> bool) -> Result<()> {
+        self.results.push(name.to_owned());
+        let written = self.put(name, &mut |out| write::csv(table, Interruptible(out, interrupted)));
+        written.map_err(|error| if interrupted() { Error::Interrupted } else { error })
     }
 
     /// Adds a file of text.
     pub fn text(&mut self, name: &str, text: &str) -> Result<()> {
+        self.results.push(name.to_owned());
         self.put(name, &mut |out| out.write_all(text.as_bytes()))
     }
 
     /// Adds the run itself, puts the folder in its place, and says where that is.
     pub fn commit(mut self, run: &Run) -> Result<PathBuf> {
-        run.write(&mut self)?;
+        run.write(std::mem::take(&mut self.results), &mut self)?;
         let (aside, target) = (self.aside.path(), self.destination.target());
         let publish = || {
-            if self.replaces {
+            if let Some(earlier) = &self.earlier {
+                // Whatever neither run wrote is the user's.
                 for entry in target.read_dir()? {
                     let name = entry?.file_name();
-                    if !OWN.iter().any(|own| name == *own) {
+                    if !aside.join(&name).exists() && !earlier.results.iter().any(|own| name == **own) {
                         carry(&target.join(&name), &aside.join(&name))?;
                     }
                 }
@@ -164,6 +150,18 @@ impl Staging {
         };
         publish().map_err(|cause| Error::writing(&self.destination.path, cause))?;
         Ok(self.destination.path)
+    }
+}
+
+struct Interruptible<'a>(&'a mut dyn Write, &'a dyn Fn() -> bool);
+
+impl Write for Interruptible<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.1() { Err(io::Error::other("interrupted")) } else { self.0.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 

@@ -69,6 +69,8 @@ struct Manifest {
     co_clustering: bool,
     reading: Account,
     items: Vec<ItemLabel>,
+    /// The files that were worked out from the fit, and are never read back.
+    results: Vec<String>,
     /// The XXH3 hash of each file from which the fit is rebuilt.
     checksums: BTreeMap<String, String>,
 }
@@ -139,12 +141,14 @@ impl Source<'_> {
 }
 
 /// What every release can read of a manifest.
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 struct Stamp {
     format_version: u64,
     stickbreak_version: String,
     #[serde(default)]
     finished: bool,
+    #[serde(default)]
+    results: Vec<String>,
 }
 
 impl Stamp {
@@ -177,7 +181,7 @@ impl Run {
     /// Packs all that [`Run::from_bytes`] needs.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bundle = bundle::Bundle::default();
-        self.write(&mut bundle)?;
+        self.write(Vec::new(), &mut bundle)?;
         Ok(bundle.into_bytes())
     }
 
@@ -192,7 +196,7 @@ impl Run {
     }
 
     /// Writes the manifest last, so that nothing looks like a run until it is whole.
-    fn write(&self, sink: &mut dyn Sink) -> Result<()> {
+    fn write(&self, results: Vec<String>, sink: &mut dyn Sink) -> Result<()> {
         let fit = &self.fit;
         let mut files = Recorder { sink, checksums: BTreeMap::new() };
         data::write(&fit.data, &mut files)?;
@@ -214,6 +218,7 @@ impl Run {
             co_clustering: self.co_clustering,
             reading: self.account.clone(),
             items: fit.data.observations.responses().map_or(Vec::new(), |responses| responses.items().to_vec()),
+            results,
             checksums: files.checksums,
         };
         sink.put(MANIFEST, &mut |out| writeln!(out, "{}", serde_json::to_string_pretty(&manifest)?))

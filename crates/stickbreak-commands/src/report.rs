@@ -1,0 +1,58 @@
+//! `report`: the page of a run, and each of its figures.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use stickbreak_io::write;
+
+use crate::{
+    Context, Outcome, Result, files,
+    results::{REPORT, Results},
+};
+
+/// The report of a run. The outcome has the page, each figure's layout as JSON, and its data as a table of its name.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+pub struct ReportRequest {
+    /// The run folder
+    pub run: PathBuf,
+    /// The HTML file to write (default: report.html in the run folder)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub out: Option<PathBuf>,
+    /// Also save each figure as SVG, and its data as CSV, in this folder
+    #[cfg_attr(feature = "clap", arg(long, value_name = "DIR"))]
+    pub figures: Option<PathBuf>,
+    /// Replace those files if they exist
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[serde(default)]
+    pub force: bool,
+}
+
+pub(crate) fn run(request: ReportRequest, context: &Context) -> Result<Outcome> {
+    request.out.iter().try_for_each(|path| write::check_free(path, request.force))?;
+    let run = context.run(&request.run)?;
+    let page = Results::of(&run, context)?.page(&run);
+    let tables: Vec<_> = page.figures().map(|figure| (figure.name.clone(), figure.data.clone())).collect();
+    let mut lines = page.findings.clone();
+
+    if let Some(folder) = &request.figures {
+        let names: Vec<_> = page.figures().map(|figure| format!("{}.svg", figure.name)).collect();
+        let drawings: Vec<_> = names.iter().zip(page.figures()).map(|(name, figure)| (&**name, figure.svg())).collect();
+        files::save(folder, &drawings, &tables, request.force)?;
+        lines.push(format!("The figures are in {}.", folder.display()));
+    }
+    let own_page = (context.saves_by_default && !context.lends_run(&request.run)).then(|| request.run.join(REPORT));
+    let force = request.force || request.out.is_none();
+    let out = request.out.or(own_page);
+    if let Some(path) = &out {
+        write::file(path, force, |out| out.write_all(page.html().as_bytes()))?;
+        lines.push(format!("The report is {}.", path.display()));
+    }
+    let json = serde_json::json!({
+        "out": out.map(|path| path.display().to_string()),
+        "findings": page.findings,
+        "warnings": page.warnings,
+        "figures": page.figures().collect::<Vec<_>>(),
+    });
+    Ok(Outcome { tables, page: Some(page), ..Outcome::new(lines.join("\n"), json) }.resting_on(&run))
+}
