@@ -43,7 +43,7 @@ impl Folder {
             "{} holds {foreign} fits that are not in this plan; name another folder, or add --force to replace its results",
             self.path.display()
         );
-        // Shards that start together may find each other's results before any task.
+        // A quick shard may have written the results since the tasks were read.
         let is_a_study = !finished.is_empty() || self.path.join("plan.json").exists() && self.tasks.is_dir();
         files::check_free(&self.path, RESULT_FILES.map(String::from), force || is_a_study)?;
         Ok(finished)

@@ -133,8 +133,8 @@ struct Study {
     plan: Plan,
     folder: Option<Folder>,
     finished: HashMap<String, Finished>,
-    /// The tasks of this shard that remain.
-    pending: Vec<Task>,
+    /// The positions of this shard's tasks that remain.
+    pending: Vec<usize>,
 }
 
 impl Study {
@@ -159,8 +159,8 @@ impl Study {
         let is_ours = |position: &usize| {
             request.shard.is_none_or(|shard| position / plan.priors.len() % shard.count == shard.number - 1)
         };
-        let ours = (0..plan.fits()).filter(is_ours).map(|position| plan.task(position));
-        let pending = ours.filter(|task| !finished.contains_key(&task.id)).collect();
+        let remains = |&position: &usize| !finished.contains_key(&plan.task(position).id);
+        let pending = (0..plan.fits()).filter(is_ours).filter(remains).collect();
         Ok(Self { tables, plan, folder, finished, pending })
     }
 }
@@ -178,8 +178,8 @@ impl stickbreak::Monitor for Quiet<'_> {
 pub fn run(request: StudyRequest, context: &Context) -> Result<Outcome> {
     let Study { tables, plan, folder, mut finished, pending } = Study::open(&request)?;
     let (monitor, done) = (context.monitor, AtomicUsize::new(0));
-    let work = |task: &Task| -> Result<Finished> {
-        let result = task.run(&Quiet(monitor))?;
+    let work = |&position: &usize| -> Result<Finished> {
+        let result = plan.task(position).run(&Quiet(monitor))?;
         folder.iter().try_for_each(|folder| folder.keep(&result))?;
         monitor.progress("fitting", done.fetch_add(1, Ordering::Relaxed) + 1, pending.len());
         Ok(result)
@@ -223,7 +223,8 @@ pub fn run(request: StudyRequest, context: &Context) -> Result<Outcome> {
 /// Lists the tasks that remain, as `tasks`, without running any.
 pub fn tasks(request: StudyRequest, _: &Context) -> Result<Outcome> {
     let Study { plan, pending, .. } = Study::open(&request)?;
-    Ok(Outcome::new("", json!({"fits": plan.fits(), "tasks": pending})))
+    let tasks: Value = pending.into_iter().map(|position| json!(plan.task(position))).collect();
+    Ok(Outcome::new("", json!({"fits": plan.fits(), "tasks": tasks})))
 }
 
 /// Runs one task on one thread, and touches no file. The JSON is its result.

@@ -168,7 +168,7 @@ impl PriorOptions {
 
     /// The threshold for the weights.
     pub fn threshold(&self) -> Result<f64> {
-        inside_unit("--threshold", self.threshold.unwrap_or(0.5))
+        share("--threshold", self.threshold.unwrap_or(0.5))
     }
 
     /// The prior that these options ask for.
@@ -185,5 +185,11 @@ impl PriorOptions {
 /// Checks that a flag's value lies strictly between 0 and 1.
 pub(super) fn inside_unit(flag: &str, value: f64) -> Result<f64> {
     require!(value > 0.0 && value < 1.0, "{flag} must lie strictly between 0 and 1, not {value}");
+    Ok(value)
+}
+
+/// Checks a share of the population. Searches for priors with smaller weights would take minutes.
+pub(super) fn share(flag: &str, value: f64) -> Result<f64> {
+    require!(inside_unit(flag, value)? >= 0.001, "{flag} must be at least 0.001, not {value}");
     Ok(value)
 }

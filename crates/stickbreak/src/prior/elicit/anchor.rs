@@ -89,6 +89,11 @@ impl Anchor {
         if matches!(self.statistic, Statistic::Tail(_)) { figure(100.0 * value) + "%" } else { figure(value) }
     }
 
+    /// How far the statistic lies under the target, on a log scale.
+    fn slack(&self, law: &PriorLaw) -> f64 {
+        (self.target / self.under(law).max(1e-300)).ln()
+    }
+
     fn reached(&self, law: Option<PriorLaw>, lambda: Option<f64>, loss: impl Fn(&PriorLaw) -> f64) -> Result<TradeOff> {
         let law = law.ok_or_else(|| Error::Invalid(format!("no prior brings {} to {}", self.name(), self.target)))?;
         let (count, achieved) = (law.cluster_moments(), self.under(&law));
@@ -103,7 +108,7 @@ impl Anchor {
             return self.reached(Some(start.clone()), None, loss);
         }
         let (mut family, spread) = Family::around(start);
-        let slack = |law: &_| (self.target / self.under(law).max(1e-300)).ln();
+        let slack = |law: &_| self.slack(law);
         // The loss is unbounded, and can span many orders of magnitude along the bound.
         let best = family.best(spread, |family, spread| family.meeting(spread, slack), |law| loss(law).ln_1p());
         self.reached(best.filter(|law| slack(law) > -1e-9), None, loss)
@@ -114,11 +119,16 @@ impl Anchor {
         let wanted = start.cluster_moments();
         let loss =
             |law: &_| lambda * count_loss(law, wanted) + (1.0 - lambda) * (self.under(law) - self.target).powi(2);
-        let (mut family, spread) = Family::around(start);
-        let best = match lambda {
-            1.0 => Some(start.clone()),
-            _ => family.best(spread, |family, spread| family.best_located(spread, loss), loss),
+        if lambda == 1.0 {
+            return self.reached(Some(start.clone()), Some(lambda), loss);
+        }
+        // Where the statistic is flat, each anchor can have a valley of its own, so a search starts from each.
+        let on_target = Family::around(start).0.meeting(0.0, |law| self.slack(law));
+        let descend = |from: &PriorLaw| {
+            let (mut family, spread) = Family::around(from);
+            family.best(spread, |family, spread| family.best_located(spread, loss), loss)
         };
+        let best = [start].into_iter().chain(&on_target).filter_map(descend).min_by(|a, b| loss(a).total_cmp(&loss(b)));
         self.reached(best, Some(lambda), loss)
     }
 

@@ -34,7 +34,7 @@ impl Family {
 
     fn locations(&self, spread: f64, tolerance: f64) -> Search {
         let within = if spread < 1e-3 { -40.0..=60.0 } else { -60.0..=-(2.0 * SIZES[0] * spread).ln() };
-        Search { start: self.location, step: 0.1 * spread.max(1.0), within, tolerance }
+        Search { start: self.location, step: 0.1 * spread.min(self.location.abs()).max(1.0), within, tolerance }
     }
 
     /// The member with this spread that meets a condition, which must rise through zero with the location.

@@ -14,7 +14,7 @@ use belief::{Belief, named};
 pub use moments::{alpha_for_mean, closed_form, match_moments, variance_range};
 
 use super::describe::HIGH_DOMINANCE;
-use super::options::inside_unit;
+use super::options::{inside_unit, share};
 use super::{AlphaPrior, Method, Moments, PriorLaw, PriorOptions};
 use crate::words::{figure, percent};
 use crate::{Result, require};
@@ -111,9 +111,9 @@ impl PriorOptions {
         let (statistic, target) = match (self.at_most.or(self.aim), self.aim_quantile, self.aim_mean) {
             (Some(chance), ..) => (tail, chance),
             (_, Some([level, value]), _) => {
-                (Statistic::Quantile(inside_unit("the level in --aim-quantile", level)?), value)
+                (Statistic::Quantile(share("the level in --aim-quantile", level)?), share(stated[0], value)?)
             }
-            (.., Some(mean)) => (Statistic::Mean, mean),
+            (.., Some(mean)) => (Statistic::Mean, share(stated[0], mean)?),
             _ => return Ok(None),
         };
         Ok(Some(Anchor { weight: self.weight.unwrap_or_default(), statistic, target: inside_unit(stated[0], target)? }))

@@ -3,7 +3,7 @@
 use super::family::Family;
 use super::moments::{alpha_for_mean, mean_condition};
 use super::target::Interval;
-use crate::prior::options::inside_unit;
+use crate::prior::options::{inside_unit, share};
 use crate::prior::{PriorLaw, Weight};
 use crate::words::{figure, significant};
 use crate::{Error, Result, require};
@@ -82,7 +82,10 @@ pub fn two_thresholds(units: usize, weight: Weight, numbers: [f64; 4]) -> Result
         inside_unit("each number in --p-weight", number)?;
     }
     let [lower, p_lower, upper, p_upper] = numbers;
-    require!(lower < upper, "the first threshold in --p-weight must be the lower one");
+    require!(
+        share("a threshold in --p-weight", lower)? < upper,
+        "the first threshold in --p-weight must be the lower one"
+    );
     let dominant = (|law: &PriorLaw| law.weight_tail(weight, upper), p_upper);
     two_tails(units, dominant, (|law: &PriorLaw| 1.0 - law.weight_tail(weight, lower), 1.0 - p_lower), |least| {
         let (range, nearest) = range_and_nearest(p_lower, [p_upper, 1.0 - least]);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::data::Dataset;
 use crate::options::{FitOptions, Identify, UnitOptions};
 use crate::population::Affine;
 use crate::sampler::Monitor;
@@ -91,7 +92,9 @@ impl Task {
                 }
             }
         };
-        let fit = Fit::run(simulation.data, &self.options, monitor)?;
+        // Identifiers decide how ties are broken, so a fit of the saved file, which has them, gives this same result.
+        let ids = Some((1..=simulation.truth.len()).map(|id| id.to_string()).collect());
+        let fit = Fit::run(Dataset { ids, ..simulation.data }, &self.options, monitor)?;
         if !fit.is_finished() {
             return Err(Error::Interrupted);
         }

@@ -109,6 +109,51 @@ fn second_anchors_lose_no_more_than_the_table() {
     }
 }
 
+/// From the count's own prior the tail is flat at 1, so a search that starts there alone would stay there.
+#[test]
+fn a_trade_off_with_two_valleys_beats_every_fixed_alpha() {
+    for lambda in [0.002, 0.01, 0.05] {
+        let belief = json!({"clusters": 30, "confidence": "high", "threshold": 0.15, "aim": 0.1, "lambda": lambda});
+        let found = elicit(1_000_000, belief).unwrap().anchor.unwrap().reached;
+        for law in (0..200).map(|step| law(AlphaPrior::Fixed(1.02_f64.powi(step)), 1_000_000)) {
+            let count = law.cluster_moments();
+            let count_loss = (count.mean / 30.0 - 1.0).powi(2) + (count.variance / 43.5 - 1.0).powi(2);
+            let miss = law.weight_tail(Weight::Largest, 0.15) - 0.1;
+            assert!(found.loss <= lambda * count_loss + (1.0 - lambda) * miss * miss + 1e-9, "{found:?}");
+        }
+    }
+}
+
+#[test]
+fn odd_options_give_a_sound_prior_or_a_refusal() {
+    let (random, mut accepted) = (&mut stream(2, &[]), 0);
+    let mut pick = |count: usize| (uniform(random) * count as f64) as usize;
+    for _ in 0..300 {
+        let [m, v] = [0; 2].map(|_| [0.0, 1.0001, 1.5, 3.0, 5.0, 10.0, 49.9, 1e300][pick(8)]);
+        let [p, q, r] = [0; 3].map(|_| [0.0, 1e-9, 0.1, 0.25, 0.5, 0.9, 0.999_999, 1.0][pick(8)]);
+        let mut options = [
+            json!({"clusters": m}),
+            json!({"clusters": m, "variance": v}),
+            json!({"between": [3, m], "coverage": p}),
+            json!({"pmf": [p, q, r]}),
+            json!({"p_one": p, "p_many": [m, q]}),
+            json!({"p_alpha": [p, q]}),
+            json!({"p_weight": [p, q, 0.95, r]}),
+        ][pick(7)]
+        .clone();
+        options["at_most"] = json!((pick(3) == 0).then_some(r));
+        let units = [1, 2, 3, 50, 1_000_000][pick(5)];
+        match elicit(units, options.clone()) {
+            Ok(found) => {
+                accepted += 1;
+                assert!(law(found.prior, units).cluster_moments().variance.is_finite(), "{options}");
+            }
+            Err(error) => assert!(matches!(error, Error::Invalid(_)), "{options}"),
+        }
+    }
+    assert!(accepted > 30);
+}
+
 #[test]
 fn the_rule_for_lambda_matches_its_check_value() {
     let found = elicit(50, json!({"clusters": 5, "variance": 10, "weight": "first", "aim": 0.25})).unwrap();
