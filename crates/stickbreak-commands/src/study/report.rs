@@ -41,9 +41,11 @@ pub(super) fn account(results: &Results) -> (Outcome, Page) {
     let [populations, priors] = ["populations", "prior"].map(|name| headline.text(name).unwrap_or_default());
     let [values, errors] = ["ratio", "mcse"].map(|name| headline.numbers(name).unwrap_or_default());
     findings.extend((0..headline.rows()).filter(|&row| values[row].is_finite()).map(|row| {
+        let error =
+            if errors[row].is_nan() { String::new() } else { format!(" (Monte Carlo error {:.3})", errors[row]) };
         format!(
-            "On {} populations, {} with gr had {:.3} of the KS loss of {baseline} with gr (Monte Carlo error {:.3}).",
-            populations[row], priors[row], values[row], errors[row]
+            "On {} populations, {} with gr had {:.3} of the KS loss of {baseline} with gr{error}.",
+            populations[row], priors[row], values[row]
         )
     }));
     let mut reasons = BTreeMap::new();

@@ -179,7 +179,14 @@ impl<'a> Mixture<'a> {
 const ONE_BY_ONE: usize = 192;
 
 #[inline(always)]
-fn deal<S: Simd>(simd: S, counts: &[Block], totals: &[Block], atoms: &[(usize, f64, &[Block])], sizes: &mut [u32], random: &mut Random) {
+fn deal<S: Simd>(
+    simd: S,
+    counts: &[Block],
+    totals: &[Block],
+    atoms: &[(usize, f64, &[Block])],
+    sizes: &mut [u32],
+    random: &mut Random,
+) {
     let mut marks: Vec<Block> = Vec::new();
     for (block, (counts, totals)) in counts.iter().zip(totals).enumerate() {
         // Each unit gets a mark between zero and its group's total, and joins the atom whose share covers the mark.

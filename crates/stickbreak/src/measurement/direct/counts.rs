@@ -62,7 +62,8 @@ impl Counts {
         let simd = offset.simd;
         let cumulant = if self.is_binomial {
             // The exponential is held within limits, past which the cumulant is a straight line.
-            ln(growth.mul_add(self.chances[0].load(simd), self.chances[1].load(simd))).max(offset + self.ln_chance.load(simd))
+            ln(growth.mul_add(self.chances[0].load(simd), self.chances[1].load(simd)))
+                .max(offset + self.ln_chance.load(simd))
         } else {
             growth - 1.0
         };

@@ -15,13 +15,15 @@ fn ln_likelihood(law: Law, [first, second]: [f64; 2], theta: f64) -> f64 {
         Law::Normal => normal::ln_density(first, theta, second),
         Law::Poisson => first * (theta + second.ln()) - second * theta.exp() - ln_factorial(first),
         Law::Binomial => {
-            ln_factorial(second) - ln_factorial(first) - ln_factorial(second - first) + first * theta - second * softplus(theta)
+            ln_factorial(second) - ln_factorial(first) - ln_factorial(second - first) + first * theta
+                - second * softplus(theta)
         }
     }
 }
 
 fn examples() -> [Observations; 3] {
-    let trials = [[0., 1.], [0., 12.], [12., 12.], [1., 2.], [16., 17.], [3., 400.], [0., 5e3], [250., 900.], [4e3, 1e4]];
+    let trials =
+        [[0., 1.], [0., 12.], [12., 12.], [1., 2.], [16., 17.], [3., 400.], [0., 5e3], [250., 900.], [4e3, 1e4]];
     [
         Observations::Estimates(vec![[0.3, 0.04], [-2.0, 1.0], [1.0, 1e-3]]),
         Observations::Binomial(trials.to_vec()),
@@ -40,18 +42,32 @@ fn likelihoods_moments_and_quantiles_match_quadrature() {
                 ln_integral(&|theta| ln_likelihood(law, pairs[unit], theta) + tilt(theta), mean, variance, 0.03)
             };
             // The quadrature looks only near the kernel, so it cannot judge data that lie far from a narrow one.
-            let units: Vec<_> = (0..pairs.len()).map(|unit| (unit, exact(unit, &|_| 0.0))).filter(|unit| unit.1 > -60.0).collect();
+            let units: Vec<_> =
+                (0..pairs.len()).map(|unit| (unit, exact(unit, &|_| 0.0))).filter(|unit| unit.1 > -60.0).collect();
             on_every_level(|| {
                 let found = scorer.ln_likelihoods(&draw);
                 for &(unit, exact) in &units {
-                    assert!((found[unit] - exact).abs() < 1e-6, "{:?} under {draw:?}: {} against {exact}", pairs[unit], found[unit]);
+                    assert!(
+                        (found[unit] - exact).abs() < 1e-6,
+                        "{:?} under {draw:?}: {} against {exact}",
+                        pairs[unit],
+                        found[unit]
+                    );
                 }
             });
             scorer.conditionals(&draw, &mut |group, conditional| {
-                let Some(&(unit, whole)) = units.iter().find(|unit| unit.0 == scorer.groups().examples[group]) else { return };
+                let Some(&(unit, whole)) = units.iter().find(|unit| unit.0 == scorer.groups().examples[group]) else {
+                    return;
+                };
                 let ((centre, spread), mut levels) = (conditional.moments(), [0.025, 0.6]);
-                let square = |shift: f64| (exact(unit, &|theta| ((theta - centre) / spread.sqrt() - shift).powi(2).ln()) - whole).exp();
-                assert!((square(0.0) - 1.0).abs() < 1e-4 && (square(1.0) - 2.0).abs() < 1e-4, "{:?} under {draw:?}", pairs[unit]);
+                let square = |shift: f64| {
+                    (exact(unit, &|theta| ((theta - centre) / spread.sqrt() - shift).powi(2).ln()) - whole).exp()
+                };
+                assert!(
+                    (square(0.0) - 1.0).abs() < 1e-4 && (square(1.0) - 2.0).abs() < 1e-4,
+                    "{:?} under {draw:?}",
+                    pairs[unit]
+                );
                 conditional.sample(&mut levels);
                 for (level, value) in [0.025, 0.6].into_iter().zip(levels) {
                     let below = (exact(unit, &|theta| if theta < value { 0.0 } else { -1e3 }) - whole).exp();
@@ -70,7 +86,10 @@ fn point_masses_and_far_outliers_keep_their_exact_likelihood() {
             let draw = Draw { items: Vec::new(), atoms: &[Atom { weight: 1.0, mean, variance: 0.0 }] };
             for (found, &pair) in DirectScorer::new(&observations).ln_likelihoods(&draw).iter().zip(&pairs) {
                 let exact = ln_likelihood(law, pair, mean);
-                assert!((found - exact).abs() < 1e-8 * exact.abs().max(1.0), "{pair:?} at {mean}: {found} against {exact}");
+                assert!(
+                    (found - exact).abs() < 1e-8 * exact.abs().max(1.0),
+                    "{pair:?} at {mean}: {found} against {exact}"
+                );
             }
         }
     }
@@ -79,7 +98,8 @@ fn point_masses_and_far_outliers_keep_their_exact_likelihood() {
 #[test]
 fn a_very_wide_kernel_gives_a_perfect_count_half_its_mass() {
     let scorer = DirectScorer::new(&Observations::Binomial(vec![[0.0, 1.0], [1.0, 1.0]]));
-    let found = scorer.ln_likelihoods(&Draw { items: Vec::new(), atoms: &[Atom { weight: 1.0, mean: 0.0, variance: 4e4 }] });
+    let found =
+        scorer.ln_likelihoods(&Draw { items: Vec::new(), atoms: &[Atom { weight: 1.0, mean: 0.0, variance: 4e4 }] });
     assert!(found.iter().all(|found| (found - 0.5f64.ln()).abs() < 1e-6), "{found:?}");
 }
 
@@ -102,5 +122,10 @@ fn a_stand_in_follows_the_exact_likelihood() {
         });
         after - before
     };
-    assert!(gain(&direct).abs() > 3.0 && (gain(&direct) - gain(&stand_in)).abs() < 0.5, "{} against {}", gain(&stand_in), gain(&direct));
+    assert!(
+        gain(&direct).abs() > 3.0 && (gain(&direct) - gain(&stand_in)).abs() < 0.5,
+        "{} against {}",
+        gain(&stand_in),
+        gain(&direct)
+    );
 }

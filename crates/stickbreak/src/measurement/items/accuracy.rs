@@ -53,7 +53,9 @@ pub(crate) fn fit_span(
                 let smaller = shrink(best.0, 0.85);
                 let smaller = Span { spacing: smaller.spacing.min(widest.max(span.spacing)), ..smaller };
                 if best.1 < AIM / 4.0 && smaller.blocks() < best.0.blocks() {
-                    best = Some((smaller, gap(&ln_rows(smaller), &exact))).filter(|trial| trial.1 < AIM / 2.0).unwrap_or(best);
+                    best = Some((smaller, gap(&ln_rows(smaller), &exact)))
+                        .filter(|trial| trial.1 < AIM / 2.0)
+                        .unwrap_or(best);
                 }
             }
             return best;

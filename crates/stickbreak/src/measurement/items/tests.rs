@@ -25,7 +25,8 @@ fn textbook_chances(model: ItemModel, item: &Item, theta: f64) -> Vec<f64> {
         return sums.iter().map(|own| 1.0 / sums.iter().map(|other| (other - own).exp()).sum::<f64>()).collect();
     }
     let edges: Vec<_> = [f64::INFINITY].into_iter().chain(logits).chain([f64::NEG_INFINITY]).collect();
-    let between = |z: &[f64]| if z[1] > 0.0 { logistic(-z[1]) - logistic(-z[0]) } else { logistic(z[0]) - logistic(z[1]) };
+    let between =
+        |z: &[f64]| if z[1] > 0.0 { logistic(-z[1]) - logistic(-z[0]) } else { logistic(z[0]) - logistic(z[1]) };
     let mut chances: Vec<_> = edges.windows(2).map(|z| (1.0 - item.guessing) * between(z)).collect();
     chances[1] += item.guessing;
     chances
@@ -33,7 +34,8 @@ fn textbook_chances(model: ItemModel, item: &Item, theta: f64) -> Vec<f64> {
 
 fn random_items(model: ItemModel, count: usize, steepest: f64, random: &mut Random) -> Vec<Item> {
     let item = |index: usize| {
-        let mut thresholds: Vec<_> = (0..if model.is_ordinal() { 1 + index % 4 } else { 1 }).map(|_| 1.3 * normal(random)).collect();
+        let mut thresholds: Vec<_> =
+            (0..if model.is_ordinal() { 1 + index % 4 } else { 1 }).map(|_| 1.3 * normal(random)).collect();
         thresholds.sort_by(f64::total_cmp);
         let slope = if index.is_multiple_of(3) { steepest } else { 0.2 + (steepest - 0.2) * uniform(random) };
         let guessing = if model.has_guessing() { 0.3 * uniform(random) } else { 0.0 };
@@ -44,8 +46,15 @@ fn random_items(model: ItemModel, count: usize, steepest: f64, random: &mut Rand
 
 /// A zero score, a perfect score, no answers at all, and then simulated people.
 fn responses(model: ItemModel, items: &[Item], people: usize, missing: f64, random: &mut Random) -> Responses {
-    let label = |(index, item): (usize, &Item)| ItemLabel { name: index.to_string(), codes: (0..=item.thresholds.len() as i64).collect() };
-    let mut rows = vec![vec![Some(0); items.len()], items.iter().map(|item| Some(item.thresholds.len() as u8)).collect(), Vec::new()];
+    let label = |(index, item): (usize, &Item)| ItemLabel {
+        name: index.to_string(),
+        codes: (0..=item.thresholds.len() as i64).collect(),
+    };
+    let mut rows = vec![
+        vec![Some(0); items.len()],
+        items.iter().map(|item| Some(item.thresholds.len() as u8)).collect(),
+        Vec::new(),
+    ];
     for person in 0..people {
         let theta = 0.6 * normal(random) + if person % 2 == 0 { 1.3 } else { -1.0 };
         let answer = |item: &Item| {
@@ -70,8 +79,13 @@ fn curves_and_information_match_the_textbook() {
             for (place, &theta) in abilities.iter().enumerate() {
                 let [below, exact, above] = [-1e-5, 0.0, 1e-5].map(|step| textbook_chances(model, &item, theta + step));
                 assert!(exact.iter().zip(&chances).all(|(exact, found)| (found[place] - exact).abs() < 1e-10));
-                let fisher: f64 = (0..exact.len()).map(|k| ((above[k] - below[k]) / 2e-5).powi(2) / exact[k].max(1e-300)).sum();
-                assert!((information[place] - fisher).abs() < 1e-5, "{model:?} at {theta}: {} against {fisher}", information[place]);
+                let fisher: f64 =
+                    (0..exact.len()).map(|k| ((above[k] - below[k]) / 2e-5).powi(2) / exact[k].max(1e-300)).sum();
+                assert!(
+                    (information[place] - fisher).abs() < 1e-5,
+                    "{model:?} at {theta}: {} against {fisher}",
+                    information[place]
+                );
             }
         }
     }
@@ -84,7 +98,9 @@ fn each_persons_likelihood_is_within_a_millionth_of_adaptive_quadrature() {
         let items = random_items(model, count, 5.0, random);
         let responses = responses(model, &items, 3, 0.1, random);
         let exact = |answers: &[crate::data::Answer]| {
-            let ln_answer = |answer: &crate::data::Answer, theta| textbook_chances(model, &items[usize::from(answer.item)], theta)[usize::from(answer.category)].ln();
+            let ln_answer = |answer: &crate::data::Answer, theta| {
+                textbook_chances(model, &items[usize::from(answer.item)], theta)[usize::from(answer.category)].ln()
+            };
             let ln_answers = |theta: f64| answers.iter().map(|answer| ln_answer(answer, theta)).sum::<f64>().max(-1e9);
             let parts = ATOMS.map(|atom| atom.weight.ln() + ln_integral(&ln_answers, atom.mean, atom.variance, 0.15));
             let peak = parts.into_iter().fold(f64::MIN, f64::max);
@@ -100,9 +116,16 @@ fn each_persons_likelihood_is_within_a_millionth_of_adaptive_quadrature() {
             let draws = [Draw { items: items.clone(), atoms: &ATOMS }];
             let scored = ItemScorer::new(&responses, model, &draws).ln_likelihoods(&draws[0]);
             for (person, ln_row) in design.groups.spread(likelihood.ln_rows()).enumerate() {
-                let constants = responses.person(person).iter().map(|answer| items[usize::from(answer.item)].ln_constant(model, answer.category.into()));
+                let constants = responses
+                    .person(person)
+                    .iter()
+                    .map(|answer| items[usize::from(answer.item)].ln_constant(model, answer.category.into()));
                 for found in [ln_row + constants.sum::<f64>(), scored[person]] {
-                    assert!((found - exact[person]).abs() < 1e-6, "{model:?}, {count} items, person {person}: {found} against {}", exact[person]);
+                    assert!(
+                        (found - exact[person]).abs() < 1e-6,
+                        "{model:?}, {count} items, person {person}: {found} against {}",
+                        exact[person]
+                    );
                 }
             }
         });
@@ -130,7 +153,11 @@ fn slopes_match_finite_differences() {
                     edit(&mut moved, step);
                     value_and_slopes(&design, &moved).0
                 });
-                assert!((found - (above - below) / 2e-4).abs() < 2e-3, "{model:?}: {found} against {}", (above - below) / 2e-4);
+                assert!(
+                    (found - (above - below) / 2e-4).abs() < 2e-3,
+                    "{model:?}: {found} against {}",
+                    (above - below) / 2e-4
+                );
             };
             for (index, slopes) in slopes.iter().enumerate() {
                 for (place, &slope) in slopes.thresholds.iter().enumerate() {
@@ -156,9 +183,15 @@ fn interpolating_on_the_score_errs_by_under_1e_7_per_person() {
         let [lattice, exact] = [true, false].map(|interpolate| Design::new(&responses, model, interpolate));
         // Over the posterior a slope varies by about 30, the root of its information. A hundredth of that is harmless.
         assert!(2 * lattice.rows() < exact.rows());
-        let ((value, slopes), (exact_value, exact_slopes)) = (value_and_slopes(&lattice, &items), value_and_slopes(&exact, &items));
+        let ((value, slopes), (exact_value, exact_slopes)) =
+            (value_and_slopes(&lattice, &items), value_and_slopes(&exact, &items));
         assert!((value - exact_value).abs() < 1e-7 * people as f64, "{model:?}: {value} against {exact_value}");
-        assert!(slopes.iter().zip(exact_slopes).all(|(found, exact)| (found.discrimination - exact.discrimination).abs() < 0.3));
+        assert!(
+            slopes
+                .iter()
+                .zip(exact_slopes)
+                .all(|(found, exact)| (found.discrimination - exact.discrimination).abs() < 0.3)
+        );
     }
 }
 

@@ -140,12 +140,14 @@ impl Anchor {
     /// The trade-off at the largest lambda on the curve whose statistic is at most `tolerated`.
     pub fn choose(&self, start: &PriorLaw, tolerated: f64) -> Result<TradeOff> {
         // More weight on the count never brings the statistic nearer to its target, so bisection finds the place.
-        let lambdas = lambdas();
-        let passing =
-            lambdas.partition_point(|&at| self.soft(start, at).is_ok_and(|found| found.achieved <= tolerated));
-        let found = self.soft(start, lambdas[passing.saturating_sub(1)])?;
-        let least = found.achieved;
-        if least <= tolerated {
+        let (lambdas, mut chosen, mut least) = (lambdas(), None, 1.0_f64);
+        let mut open = lambdas.as_slice();
+        while let Some((below, [lambda, above @ ..])) = open.split_at_checked(open.len() / 2) {
+            let found = self.soft(start, *lambda)?;
+            (open, chosen) = if found.achieved <= tolerated { (above, Some(found)) } else { (below, chosen) };
+            least = least.min(found.achieved);
+        }
+        if let Some(found) = chosen {
             return Ok(found);
         }
         Err(Error::Invalid(format!(

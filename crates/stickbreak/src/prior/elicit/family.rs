@@ -61,7 +61,7 @@ impl Family {
 
     /// The member with this spread that has the least loss.
     pub fn best_located(&mut self, spread: f64, loss: impl Fn(&PriorLaw) -> f64) -> Option<PriorLaw> {
-        let search = self.locations(spread, 1e-6);
+        let search = self.locations(spread, 1e-5);
         let (location, _) = search.minimum(|x| loss(&self.member(spread, x)));
         (*search.within.start() < location && location < *search.within.end()).then(|| {
             self.location = location;
@@ -78,7 +78,7 @@ impl Family {
     ) -> Option<PriorLaw> {
         const WIDEST: f64 = 16.0;
         let mut scored = |spread: f64| choose(self, spread).map(|law| (loss(&law), law));
-        let search = Search { start: spread.ln_1p(), step: 0.2, within: 0.0..=WIDEST, tolerance: 1e-6 };
+        let search = Search { start: spread.ln_1p(), step: 0.2, within: 0.0..=WIDEST, tolerance: 1e-5 };
         let (place, _) = search.minimum(|x| scored(x.exp_m1()).map_or(f64::MAX, |(loss, _)| loss));
         let (least, inside) = scored(place.exp_m1()).filter(|(loss, _)| loss.is_finite() && place < WIDEST)?;
         Some(scored(0.0).filter(|(loss, _)| *loss <= least + 1e-10).map_or(inside, |(_, fixed)| fixed))
