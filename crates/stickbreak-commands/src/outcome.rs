@@ -67,6 +67,14 @@ impl Outcome {
         self
     }
 
+    /// Adds a page, with each figure's layout under `figures` in the JSON and its data as the table of its name.
+    pub fn with_figures(mut self, page: Page) -> Self {
+        self.json["figures"] = serde_json::json!(page.figures().collect::<Vec<_>>());
+        self.tables.retain(|(name, _)| page.figures().all(|figure| figure.name != *name));
+        self.tables.extend(page.figures().map(|figure| (figure.name.clone(), figure.data.clone())));
+        Self { page: Some(page), ..self }
+    }
+
     /// Adds cautions.
     pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         self.notes.extend(notes);

@@ -17,18 +17,27 @@ fn median_milliseconds(work: impl Fn() -> stickbreak::Result<()>) -> stickbreak:
 
 fn main() -> stickbreak::Result<()> {
     let belief = PriorOptions { clusters: Some(5.0), variance: Some(10.0), ..Default::default() };
-    println!("units,elicit_ms,fit_prior_ms");
+    println!("units,elicit_ms,fit_prior_ms,fit_jeffreys_ms,update_ns");
     for units in [50, 500, 1_000_000] {
         let elicit = median_milliseconds(|| {
             black_box(Description::new(&PriorLaw::new(belief.resolve(units)?, units)?, 0.5));
             Ok(())
         })?;
-        let fit = median_milliseconds(|| {
-            let prior = FitPrior::new(AlphaPrior::default(), units)?;
-            black_box((prior.cluster_pmf(), prior.implied()));
+        let in_a_fit = |prior| {
+            median_milliseconds(|| {
+                let prior = FitPrior::new(prior, units)?;
+                black_box((prior.cluster_pmf(), prior.implied()));
+                Ok(())
+            })
+        };
+        let (usual, jeffreys) = (in_a_fit(AlphaPrior::default())?, in_a_fit(AlphaPrior::Jeffreys)?);
+        let prior = FitPrior::new(AlphaPrior::default(), units)?;
+        let thousand_updates = median_milliseconds(|| {
+            let random = &mut stickbreak::numerics::random::stream(1, &[]);
+            black_box((0..1_000).fold(1.0, |alpha, _| prior.draw_given_clusters(4, alpha, random)));
             Ok(())
         })?;
-        println!("{units},{elicit:.3},{fit:.3}");
+        println!("{units},{elicit:.3},{usual:.3},{jeffreys:.3},{:.0}", 1e3 * thousand_updates);
     }
     Ok(())
 }

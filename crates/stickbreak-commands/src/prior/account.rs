@@ -49,6 +49,9 @@ pub struct Extras {
     /// Write report.html, prior.json and the tables into this folder
     #[cfg_attr(feature = "clap", arg(long, value_name = "DIR"))]
     pub out: Option<PathBuf>,
+    /// Also save each figure there as SVG, and add its layout to the JSON
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub figures: bool,
     /// Replace those files if they exist
     #[cfg_attr(feature = "clap", arg(long))]
     pub force: bool,
@@ -128,8 +131,7 @@ impl<'a> Account<'a> {
         if self.extras.paragraph {
             self.say(&self.methods.clone());
         }
-        self.save()?;
-        Ok(self.outcome)
+        self.report()
     }
 
     fn side_by_side(&mut self) -> Result<()> {
@@ -205,14 +207,23 @@ impl<'a> Account<'a> {
         Ok(())
     }
 
-    fn save(&mut self) -> Result<()> {
-        let Extras { out: Some(folder), force, .. } = self.extras else { return Ok(()) };
+    fn report(mut self) -> Result<Outcome> {
+        let Extras { out, figures, force, .. } = self.extras;
+        if out.is_none() && !figures {
+            return Ok(self.outcome);
+        }
         let (Outcome { tables, json, .. }, threshold) = (&self.outcome, self.priors[0].1.weights.threshold);
         let trade_off = tables.iter().find(|(name, _)| name == "trade_off").map(|(_, table)| table);
         let page = stickbreak_report::prior_page(&self.law, threshold, &self.findings, &self.methods, trade_off);
-        files::save(folder, &[("report.html", page.html()), ("prior.json", format!("{json:#}"))], tables, *force)?;
-        self.say(&format!("The report is {}.", folder.join("report.html").display()));
-        Ok(())
+        if let Some(folder) = out {
+            let names: Vec<_> =
+                page.figures().filter(|_| *figures).map(|figure| format!("{}.svg", figure.name)).collect();
+            let mut texts = vec![("report.html", page.html()), ("prior.json", format!("{json:#}"))];
+            texts.extend(names.iter().zip(page.figures()).map(|(name, figure)| (name.as_str(), figure.svg())));
+            files::save(folder, &texts, tables, *force)?;
+            self.say(&format!("The report is {}.", folder.join("report.html").display()));
+        }
+        Ok(if *figures { self.outcome.with_figures(page) } else { Outcome { page: Some(page), ..self.outcome } })
     }
 }
 

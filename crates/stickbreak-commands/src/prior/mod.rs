@@ -97,7 +97,7 @@ pub fn elicit(ElicitRequest { request, all_methods, trade_off }: ElicitRequest, 
         }
     }
     let stated = elicited.anchor.map(|anchored| anchored.anchor);
-    if trade_off || (stated.is_some() && request.extras.out.is_some()) {
+    if trade_off || (stated.is_some() && (request.extras.figures || request.extras.out.is_some())) {
         let (weight, statistic) = (belief.weight.unwrap_or_default(), Statistic::Tail(belief.threshold()?));
         let anchor = stated.unwrap_or(Anchor { weight, statistic, target: 0.25 });
         let curve = anchor.curve(&elicited.unanchored)?;

@@ -217,7 +217,7 @@ pub fn run(request: StudyRequest, context: &Context) -> Result<Outcome> {
         )?;
         outcome.text += &format!("\nThe results, their summary and report.html are in {}.\n", path.display());
     }
-    Ok(outcome)
+    Ok(Outcome { page: Some(page), ..outcome })
 }
 
 /// Lists the tasks that remain, as `tasks`, without running any.

@@ -42,6 +42,19 @@ fn the_report_is_written_once_and_not_replaced() {
 }
 
 #[test]
+fn each_figure_comes_with_its_table() {
+    let outcome =
+        run(json!({"command": "elicit", "units": 50, "clusters": 5, "at_most": 0.4, "figures": true})).unwrap();
+    let page = outcome.page.unwrap();
+    assert_eq!(outcome.json["figures"].as_array().unwrap().len(), 6);
+    for figure in page.figures() {
+        let rows: Vec<_> =
+            outcome.tables.iter().filter(|(name, _)| *name == figure.name).map(|(_, table)| table.rows()).collect();
+        assert_eq!(rows, [figure.data.rows()]);
+    }
+}
+
+#[test]
 fn laws_are_vectorised() {
     let request = json!({"command": "law", "units": 3, "alpha": 1, "quantity": "clusters", "at": [1, 2, 2.5, 3, 4]});
     let found = run(request).unwrap().tables[0].1.numbers("value").unwrap().to_vec();
