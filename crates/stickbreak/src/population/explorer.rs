@@ -103,12 +103,12 @@ impl<'a> Explorer<'a> {
     pub fn wander(&mut self, moves: usize, random: &mut Random) {
         let is_process = f64::from(self.rules.alpha.is_some());
         let menu = [
-            (Move::SplitOrMerge, is_process * knob(0, 4.0)),
-            (Move::BirthOrDeath, is_process * knob(1, 2.0)),
-            (Move::Slide, is_process * knob(2, 2.0)),
-            (Move::Nudge, knob(3, 2.0)),
-            (Move::Reweigh, is_process * knob(4, 0.5)),
-            (Move::Drift, f64::from(self.rules.base.can_collapse()) * knob(5, 0.7)),
+            (Move::SplitOrMerge, is_process * 6.0),
+            (Move::BirthOrDeath, is_process * 2.5),
+            (Move::Slide, is_process * 2.5),
+            (Move::Nudge, 2.5),
+            (Move::Reweigh, is_process * 0.7),
+            (Move::Drift, f64::from(self.rules.base.can_collapse()) * 0.7),
         ];
         let total: f64 = menu.iter().map(|(_, share)| share).sum();
         for _ in 0..moves {

@@ -6,7 +6,6 @@
 
 use rand::RngExt;
 
-use super::explorer::knob;
 use super::mixture::Change;
 use super::{Affine, Atom, Explorer, law};
 use crate::numerics::random::{Random, normal, uniform};
@@ -17,7 +16,7 @@ const HEAVIEST: f64 = 0.9;
 impl Explorer<'_> {
     /// Lighter atoms rarely hold a unit, and are left to the redraw.
     pub(super) fn lightest(&self) -> f64 {
-        (knob(6, 0.5) / self.rules.units).min(0.01)
+        (0.5 / self.rules.units).min(0.01)
     }
 
     /// The number of atoms that would be heavy enough to pick if all weights were multiplied by `rescale`.
@@ -58,13 +57,13 @@ impl Explorer<'_> {
         let Some(index) = picked else { return false };
         let old = self.mixture.atoms()[index];
         let evidence = self.evidence(old.weight, random);
-        let (new, ln_ratio) = if evidence < knob(7, 1.0) * uniform(random) {
+        let (new, ln_ratio) = if evidence < uniform(random) {
             (self.base.draw(old.weight, random), 0.0)
         } else {
             let precisions = |atom: &Atom| {
                 let total = atom.variance + self.rules.noise;
                 let width = self.base.shape + 0.5 * evidence * (atom.variance / total).powi(2);
-                [1.0 / self.base.variance + evidence / total, width].map(|precision| precision / knob(8, 2.5))
+                [1.0 / self.base.variance + evidence / total, width].map(|precision| precision / 2.5)
             };
             let forward = precisions(&old);
             let steps = forward.map(|precision| normal(random) / precision.sqrt());

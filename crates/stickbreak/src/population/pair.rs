@@ -5,10 +5,12 @@
 
 use rand::RngExt;
 
-use super::explorer::knob;
 use super::mixture::Change;
 use super::{Atom, Explorer};
 use crate::numerics::random::{Random, exponential, normal, uniform};
+
+/// The part of all splits that draw the guest's share evenly. The rest draw its log evenly.
+const EVEN_SHARES: f64 = 0.65;
 
 #[derive(Debug, Clone, Copy)]
 struct Division {
@@ -76,11 +78,11 @@ impl Explorer<'_> {
             return [(1.0 + affected).powf(-0.25), 1.0];
         }
         let reliability = merged.variance / (merged.variance + self.rules.noise);
-        let narrowing = (1.0 + knob(9, 0.1) * affected * reliability.powi(3)).sqrt().sqrt();
-        [knob(10, 1.0) / narrowing, knob(11, 0.8) / narrowing]
+        let narrowing = (1.0 + 0.1 * affected * reliability.powi(3)).sqrt().sqrt();
+        [1.0 / narrowing, 0.8 / narrowing]
     }
 
-    /// The range of the log share from which half of all splits are drawn. The other half draw the share evenly.
+    /// The range over which the log of the share is drawn.
     fn share_range(&self, merged: &Atom) -> f64 {
         (merged.weight / self.lightest()).ln()
     }
@@ -93,8 +95,7 @@ impl Explorer<'_> {
         scales: [f64; 2],
         active: usize,
     ) -> f64 {
-        let even = knob(12, 0.5);
-        let mut proposal = (even * division.share + (1.0 - even) / self.share_range(merged)) / (2.0 * scales[0]);
+        let mut proposal = (EVEN_SHARES * division.share + (1.0 - EVEN_SHARES) / self.share_range(merged)) / (2.0 * scales[0]);
         if !self.base.has_point_masses() {
             proposal /= 2.0 * scales[1];
         }
@@ -110,7 +111,7 @@ impl Explorer<'_> {
         if merged.weight <= self.lightest() {
             return false;
         }
-        let share = if uniform(random) < knob(12, 0.5) {
+        let share = if uniform(random) < EVEN_SHARES {
             uniform(random)
         } else {
             (-self.share_range(&merged) * uniform(random)).exp()
@@ -143,12 +144,12 @@ impl Explorer<'_> {
     pub(super) fn slide(&mut self, random: &mut Random) -> bool {
         let Some((places, old, active)) = self.pick_pair(random) else { return false };
         let (merged, from) = self.join(old);
-        let step = knob(13, 1.5) * (1.0 + self.rules.units * merged.weight).powf(-knob(14, 0.4) * uniform(random));
-        let odds = from.share / (1.0 - from.share) * (knob(15, 1.5) * step * normal(random)).exp();
+        let step = 1.5 * (1.0 + self.rules.units * merged.weight).powf(-0.4 * uniform(random));
+        let odds = from.share / (1.0 - from.share) * (1.5 * step * normal(random)).exp();
         let to = Division {
             share: odds / (1.0 + odds),
-            gap: from.gap + knob(16, 0.6) * step * normal(random),
-            contrast: from.contrast + knob(17, 0.6) * step * normal(random),
+            gap: from.gap + 0.6 * step * normal(random),
+            contrast: from.contrast + 0.6 * step * normal(random),
         };
         let Some(new) = self.divide(&merged, to) else { return false };
         let is_active = |atom: &Atom| usize::from(atom.weight > self.lightest());

@@ -114,7 +114,7 @@ impl Hamiltonian {
         mut evaluate: impl FnMut(&mut Point),
     ) -> (Option<Point>, f64) {
         // Varying both keeps a trajectory from returning on itself, and lets it into places that need a shorter step.
-        let step = self.step * (1.15 - knob(30, 0.4) * uniform(random));
+        let step = self.step * (1.15 - 0.4 * uniform(random));
         let steps = (duration * (0.75 + 0.5 * uniform(random)) / step).round().clamp(1.0, MOST_STEPS) as usize;
         let mut momentum: Vec<_> = self.metric.directions.iter().map(|_| normal(random)).collect();
         let energy = |point: &Point, momentum: &[f64]| 0.5 * dot(momentum, momentum) - point.ln_density;
@@ -135,6 +135,6 @@ impl Hamiltonian {
     /// Moves the step towards one that passes four times in five. `age` is the number of such updates on this metric.
     pub fn tune_step(&mut self, chance: f64, age: u64) {
         let gain = 2.0 / (2.0 + age as f64).powf(0.75);
-        self.step = (self.step * (gain * (chance - knob(31, 0.8))).exp()).clamp(1e-4, 1.2);
+        self.step = (self.step * (gain * (chance - 0.78)).exp()).clamp(1e-4, 1.2);
     }
 }

@@ -11,7 +11,7 @@
 
 use crate::measurement::Item;
 use crate::options::{Identify, ItemModel, ItemOptions};
-use crate::population::{Affine, AtomMoments, Base, BasePrior, Hyper, knob};
+use crate::population::{Affine, AtomMoments, Base, BasePrior, Hyper};
 
 /// The counts, means and sums of squares of the thresholds and of the log slopes.
 #[derive(Debug, Clone, Copy)]
@@ -128,7 +128,7 @@ impl ItemPrior {
             gauge_slopes = [hyper_slopes[0] + atom_slopes[0], hyper_slopes[1] + atom_slopes[1] - stretched];
         }
         if self.floats() {
-            for (side, looseness) in [knob(32, 0.25), knob(33, 0.12)].into_iter().enumerate() {
+            for (side, looseness) in [0.25, 0.12].into_iter().enumerate() {
                 let away = (gauge[side] - given.home[side]) / looseness;
                 ln_density -= 0.5 * away * away;
                 gauge_slopes[side] -= away / looseness;

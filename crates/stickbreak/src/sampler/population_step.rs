@@ -30,7 +30,7 @@ impl Pace {
         }
         let size = rules.units / 500.0;
         let rounds = knob(20, rounds_at_500) * size.powf(knob(21, 0.3));
-        let moves = knob(22, 24.0) * size.powf(knob(23, 0.15));
+        let moves = knob(22, 24.0) * size.powf(knob(23, 0.25));
         Self { rounds: (rounds.round() as usize).max(2), moves: (moves as usize).max(8) }
     }
 

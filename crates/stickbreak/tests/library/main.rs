@@ -1,5 +1,6 @@
 //! The library through its public interface.
 
 mod prior;
+mod sampler;
 mod sensitivity;
 mod simulate;

@@ -24,10 +24,10 @@ fn moments(points: &[Point], coordinates: impl Fn(&Point) -> [f64; 2]) -> (f64, 
     (count, mean, [0, 1].map(|side| average(&|point| (coordinates(point)[side] - mean[side]).powi(2))))
 }
 
-/// A cell, with how much cutting it would gain.
+/// A cell, with how much cutting it would gain. The posterior lets the density there vary by the root of its count.
 fn judged(cell: Vec<Point>) -> (f64, Vec<Point>) {
     let (count, _, variance) = moments(&cell, |point| point.metric);
-    (if cell.len() > 1 { count * (variance[0] + variance[1]).powi(2) } else { 0.0 }, cell)
+    (if cell.len() > 1 { count.sqrt() * (variance[0] + variance[1]).powi(2) } else { 0.0 }, cell)
 }
 
 /// The centres of a cell's quadrants, moved apart until they have its variances.

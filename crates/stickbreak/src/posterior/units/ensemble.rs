@@ -53,7 +53,7 @@ impl Design {
         let mut starts = vec![0];
         groups.counts.iter().for_each(|&count| starts.push(starts[starts.len() - 1] + most.min(count as usize)));
         let rounds =
-            if is_observed { 1 } else { (200_000 / starts[groups.len()]).next_power_of_two().clamp(256, 4_096) };
+            if is_observed { 1 } else { (100_000 / starts[groups.len()]).next_power_of_two().clamp(256, 2_048) };
         let pooled = if is_observed { units } else { (units / 8).clamp(units.min(100), 2_048) };
         let top = units as f64 * options.top.unwrap_or(10.0) / 100.0;
         Self { rounds, cut: options.cut.unwrap_or(0.0), top, starts, pooled, key: random.random() }
@@ -101,11 +101,7 @@ impl Design {
                 let offset = self.level(slots.start, round, random);
                 levels.extend((0..slots.len()).map(|slot| (slot as f64 + offset) / length));
             }
-            if own.1 == 0.0 {
-                levels.fill(own.0)
-            } else {
-                conditional.sample(&mut levels)
-            }
+            conditional.sample(&mut levels);
             samples.extend(levels.iter().map(|&value| Sample {
                 value,
                 weight: (count / length) as f32,

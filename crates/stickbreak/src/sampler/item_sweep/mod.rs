@@ -229,7 +229,7 @@ impl ItemSweeper<'_> {
         let mut start = Point { position: items.position.clone(), gradient: items.position.clone(), ln_density: 0.0 };
         self.complete(&mut start, settled.ln_likelihood, &given);
         let mut gradients = Vec::new();
-        let duration = knob(34, if setup.design.model.has_guessing() { 2.4 } else { 1.7 });
+        let duration = if setup.design.model.has_guessing() { 3.6 } else { 1.7 };
         let (end, chance) = items.hamiltonian.transition(&start, duration, random, |point| {
             self.likelihood.set(None, |items| setup.coordinates.write(&point.position, items));
             let ln_likelihood = self.likelihood.value_and_slopes(&settled.masses, &mut self.slopes, None);
