@@ -31,11 +31,18 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     check(&values::read(&sheet, &common, None));
 
     let columns = ResponseColumns { items, exclude, wrong, ..Default::default() };
-    let anchors = anchors::read(&sheet).unwrap_or_default();
+    let anchors::Bank { anchors, labels } = anchors::read(&sheet).unwrap_or_default();
     let key =
         if key.len() == 1 { Key::from_sheet(&sheet).ok() } else { (!key.is_empty()).then_some(Key::InOrder(key)) };
     for model in [ItemModel::Rasch, ItemModel::Pcm] {
-        let test = NewTest { model, key: key.as_ref(), categories: &categories, reverse: &reverse, anchors: &anchors };
+        let test = NewTest {
+            model,
+            key: key.as_ref(),
+            categories: &categories,
+            reverse: &reverse,
+            anchors: &anchors,
+            labels: &labels,
+        };
         let fitted = responses::read(&sheet, &common, &columns, test);
         check(&fitted);
         if let Ok(Reading { data, account }) = fitted {

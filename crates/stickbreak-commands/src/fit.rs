@@ -153,8 +153,9 @@ pub(crate) fn irt(request: IrtRequest, context: &Context) -> Result<Outcome> {
         *items = request.item_flags;
     }
     let side_table = |path: &Path| context.sheet(path, &FileOptions::default());
+    let mut labels = Vec::new();
     if let Some(path) = &request.anchor {
-        items.anchored = anchors::read(&*side_table(path)?)?;
+        anchors::Bank { anchors: items.anchored, labels } = anchors::read(&*side_table(path)?)?;
     }
     let key = match &request.key[..] {
         [] => None,
@@ -164,7 +165,14 @@ pub(crate) fn irt(request: IrtRequest, context: &Context) -> Result<Outcome> {
     let job = Job::new(&request.input, settings, context)?;
     let items = &job.settings.fit.items;
     let (categories, reverse) = (&request.categories[..], &request.reverse[..]);
-    let test = NewTest { model: items.model, key: key.as_ref(), categories, reverse, anchors: &items.anchored };
+    let test = NewTest {
+        model: items.model,
+        key: key.as_ref(),
+        categories,
+        reverse,
+        anchors: &items.anchored,
+        labels: &labels,
+    };
     let reading = job.read(|sheet, common| responses::read(sheet, common, &request.columns, test))?;
     job.fit(reading, false)
 }

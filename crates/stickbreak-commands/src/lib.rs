@@ -46,6 +46,7 @@ pub enum Command {
     /// Estimate new units under the posterior of a run
     Score(score::ScoreRequest),
     /// Add draws to a run, or finish one that was interrupted
+    #[cfg_attr(feature = "clap", command(after_help = saved::RESUME_HELP))]
     Resume(saved::ResumeRequest),
     /// Show the results of a run again, or save it with other options for its units
     Summary(saved::SummaryRequest),

@@ -52,6 +52,10 @@ pub struct ResumeRequest {
     pub force: bool,
 }
 
+#[cfg(feature = "clap")]
+pub(crate) const RESUME_HELP: &str = "--draws and --max-draws count the draws that the run has already. With neither, an \
+    interrupted run finishes, a converged run doubles, and any other goes on until it converges.";
+
 /// The given options, and the run's own for the rest.
 pub(crate) fn unit_options(given: UnitOptions, run: &Run) -> UnitOptions {
     let own = &run.unit_options;

@@ -1,11 +1,20 @@
 //! A table of items whose parameters are known, such as the `items.csv` of an earlier run.
 
-use stickbreak::{limits, options::Anchor, require};
+use stickbreak::{data::ItemLabel, limits, options::Anchor, require};
 
 use crate::{CommonColumns, Result, Sheet, number::Numbers, refuse, write};
 
-/// Reads the columns `item`, `difficulty` or `threshold_1` and on, `discrimination` and `guessing`.
-pub fn read(sheet: &Sheet) -> Result<Vec<Anchor>> {
+/// Items whose parameters are known.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Bank {
+    /// Their parameters.
+    pub anchors: Vec<Anchor>,
+    /// The codes to which their thresholds belong, where the table gives them.
+    pub labels: Vec<ItemLabel>,
+}
+
+/// Reads the columns `item`, `difficulty` or `threshold_1` and on, `discrimination`, `guessing` and `categories`.
+pub fn read(sheet: &Sheet) -> Result<Bank> {
     let mut thresholds = Vec::new();
     while thresholds.len() < limits::CATEGORIES
         && let Some(column) = sheet.recognise(&[&format!("threshold{}", thresholds.len() + 1)])?
@@ -27,7 +36,8 @@ pub fn read(sheet: &Sheet) -> Result<Vec<Anchor>> {
     let steps = thresholds.iter().map(|&column| numbers.column(column)).collect::<Result<Vec<_>>>()?;
 
     let given = |value: f64| (!value.is_nan()).then_some(value);
-    let mut anchors = Vec::new();
+    let (mut anchors, mut labels) = (Vec::new(), Vec::new());
+    let categories = sheet.recognise(&["categories"])?;
     let mut seen = hashbrown::HashSet::new();
     for row in (0..sheet.rows()).filter(|&row| !sheet.is_blank(row)) {
         let name = write::restored(&sheet.cells(item).get(row).label()).to_owned();
@@ -40,9 +50,17 @@ pub fn read(sheet: &Sheet) -> Result<Vec<Anchor>> {
         }
         require!(!own.is_empty(), "the anchored item {name} in {place} has no difficulty; remove the row to free it");
         require!(seen.insert(name.clone()), "the item {name} is anchored a second time in {place}");
+        if let Some(column) = categories.filter(|&column| !sheet.cells(column).get(row).is_missing()) {
+            let text = sheet.cells(column).get(row).label();
+            let codes: Vec<i64> =
+                write::restored(&text).split_whitespace().map_while(|code| code.parse().ok()).collect();
+            let is_sound = codes.len() == own.len() + 1 && (1..codes.len()).all(|at| !codes[..at].contains(&codes[at]));
+            require!(is_sound, "{}, but needs {} codes with spaces between", sheet.cite(column, row), own.len() + 1);
+            labels.push(ItemLabel { name: name.clone(), codes });
+        }
         let (discrimination, guessing) = (given(slopes[row]), given(guessing[row]));
         anchors.push(Anchor { item: name, thresholds: own, discrimination, guessing });
     }
     require!(!anchors.is_empty(), "the table of anchored items has no rows");
-    Ok(anchors)
+    Ok(Bank { anchors, labels })
 }

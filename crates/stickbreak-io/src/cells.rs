@@ -149,11 +149,17 @@ impl Cells {
         (0..self.rows()).find(|&row| self.level(row) == level).unwrap_or(0)
     }
 
-    /// The distinct labels, and the position among them of each level. A number and its text are one label.
+    /// Whether two levels could have one label, as a number and its text do.
+    pub(crate) fn is_mixed(&self) -> bool {
+        let is_text = |level: &Level| matches!(level, Level::Text { .. });
+        self.levels.iter().any(is_text)
+            && !self.levels.iter().all(|level| is_text(level) || matches!(level, Level::Empty))
+    }
+
+    /// The distinct labels, and the position among them of each level.
     pub(crate) fn labels(&self) -> (Vec<String>, Vec<u32>) {
-        let is_text = |cell| matches!(cell, Cell::Text(_));
         let mut labels: Vec<String> = self.levels().map(|cell| cell.label().into_owned()).collect();
-        if !self.levels().any(is_text) || self.levels().all(|cell| is_text(cell) || cell == Cell::Empty) {
+        if !self.is_mixed() {
             return (labels, (0..self.levels.len() as u32).collect());
         }
         let merged: Cells = labels.iter().map(|label| Cell::Text(label)).collect();

@@ -90,6 +90,8 @@ pub struct NewTest<'a> {
     pub reverse: &'a [String],
     /// Anchored items, which have as many categories as their thresholds say.
     pub anchors: &'a [Anchor],
+    /// The codes of anchored items. They hold unless `categories` or `key` says otherwise.
+    pub labels: &'a [ItemLabel],
 }
 
 /// One distinct cell of an item.
@@ -223,18 +225,26 @@ pub fn read(sheet: &Sheet, common: &CommonColumns, options: &ResponseColumns, te
     let is_inferred = declared.is_none() && test.key.is_none() && test.model.is_ordinal();
     if is_inferred {
         scale::infer(&mut survey.candidates, test.anchors);
+        for candidate in &mut survey.candidates {
+            if let Some(label) = test.labels.iter().find(|label| label.name == candidate.name) {
+                candidate.codes.clone_from(&label.codes);
+            }
+        }
     } else {
         let codes = declared.unwrap_or(vec![0, 1]);
         survey.candidates.iter_mut().for_each(|candidate| candidate.codes.clone_from(&codes));
     }
     complaints::check_new(&mut survey, test.model)?;
     if is_inferred {
-        survey.account.cautions.extend(scale::short_items(&survey.candidates));
+        survey.account.cautions.extend(scale::doubts(&survey.candidates));
     }
 
     let reversed = sheet::select(&survey.names(), test.reverse, "reverse")?;
     for (candidate, _) in survey.candidates.iter_mut().zip(reversed).filter(|&(_, is_reversed)| is_reversed) {
-        candidate.codes.reverse();
+        // An anchored item may have come reversed already.
+        if !is_inferred || candidate.codes.is_sorted() {
+            candidate.codes.reverse();
+        }
     }
     let label = |candidate: &Candidate| ItemLabel { name: candidate.name.clone(), codes: candidate.codes.clone() };
     let items: Vec<ItemLabel> = survey.candidates.iter().map(label).collect();

@@ -64,21 +64,26 @@ pub(super) fn infer(candidates: &mut [Candidate], anchors: &[Anchor]) {
     }
 }
 
-/// Names the items that stop short of the scale that most items have.
-pub(super) fn short_items(candidates: &[Candidate]) -> Option<String> {
-    let mut scales: Vec<&[i64]> = candidates.iter().map(|candidate| &candidate.codes[..]).collect();
-    scales.sort_unstable();
-    let usual = scales[scales.len() / 2];
-    let is_usual = 2 * scales.iter().filter(|&&codes| codes == usual).count() > scales.len();
-    let is_short = |codes: &[i64]| codes.len() < usual.len() && usual.starts_with(codes) && codes != [0, 1];
-    let short: Vec<_> = candidates.iter().filter(|candidate| is_short(&candidate.codes)).collect();
-    (is_usual && !short.is_empty()).then(|| {
+/// Points out what the codes alone cannot settle: a top category that is absent, or that may be a missing code.
+pub(super) fn doubts(candidates: &[Candidate]) -> Vec<String> {
+    let top = |candidate: &Candidate| candidate.codes.iter().copied().max().unwrap_or(0);
+    let mut tops: Vec<i64> = candidates.iter().map(top).collect();
+    tops.sort_unstable();
+    let usual = tops[tops.len() / 2];
+    let is_usual = usual > 1 && 2 * tops.iter().filter(|&&top| top == usual).count() > tops.len();
+    let named = |test: &dyn Fn(i64) -> bool| {
+        let names = candidates.iter().filter(|candidate| test(top(candidate))).map(|candidate| &candidate.name);
+        Some(phrase::list(names, 10)).filter(|names| !names.is_empty())
+    };
+    let short = named(&|top| is_usual && (2..usual).contains(&top)).map(|names| {
         format!(
-            "Nobody chose the top category, {}, of {}, which therefore has fewer categories than most items. To keep \
-             it, add {}.",
-            usual[usual.len() - 1],
-            phrase::list(short.iter().map(|candidate| &candidate.name), 10),
-            phrase::flag("categories", usual.iter().map(i64::to_string))
+            "Nobody chose the top category, {usual}, of {names}, so the scale stops lower there. If every item has the \
+             same scale, list it with --categories."
         )
-    })
+    });
+    let long = named(&|top| is_usual && top > usual && usual > 2 || matches!(top, 8 | 9) && !tops.contains(&10));
+    let long = long.map(|names| {
+        format!("Check that the highest codes of {names} are categories. If they mean no answer, add --missing.")
+    });
+    short.into_iter().chain(long).collect()
 }

@@ -157,6 +157,9 @@ fn tallies(cells: &Cells) -> Vec<Tally<'_>> {
 
 fn check_identifiers(sheet: &Sheet, id: usize) -> Result<()> {
     let cells = sheet.cells(id);
+    if cells.levels().len() == cells.rows() && !cells.is_mixed() {
+        return Ok(());
+    }
     let (labels, label_of_level) = cells.labels();
     let mut first_rows = vec![None; labels.len()];
     let mut repeats = (0..cells.rows()).filter(|&row| !cells.get(row).is_missing()).filter_map(|row| {
