@@ -32,13 +32,14 @@ pub(crate) fn run(request: ReportRequest, context: &Context) -> Result<Outcome> 
     request.out.iter().try_for_each(|path| write::check_free(path, request.force))?;
     let run = context.run(&request.run)?;
     let page = Results::of(&run, context)?.page(&run);
-    let tables: Vec<_> = page.figures().map(|figure| (figure.name.clone(), figure.data.clone())).collect();
+    let json = serde_json::json!({"findings": page.findings, "warnings": page.warnings});
+    let mut outcome = Outcome::new("", json).with_figures(page.clone());
     let mut lines = page.findings.clone();
 
     if let Some(folder) = &request.figures {
         let names: Vec<_> = page.figures().map(|figure| format!("{}.svg", figure.name)).collect();
         let drawings: Vec<_> = names.iter().zip(page.figures()).map(|(name, figure)| (&**name, figure.svg())).collect();
-        files::save(folder, &drawings, &tables, request.force)?;
+        files::save(folder, &drawings, &outcome.tables, request.force)?;
         lines.push(format!("The figures are in {}.", folder.display()));
     }
     let own_page = (context.saves_by_default && !context.lends_run(&request.run)).then(|| request.run.join(REPORT));
@@ -48,11 +49,6 @@ pub(crate) fn run(request: ReportRequest, context: &Context) -> Result<Outcome> 
         write::file(path, force, |out| out.write_all(page.html().as_bytes()))?;
         lines.push(format!("The report is {}.", path.display()));
     }
-    let json = serde_json::json!({
-        "out": out.map(|path| path.display().to_string()),
-        "findings": page.findings,
-        "warnings": page.warnings,
-        "figures": page.figures().collect::<Vec<_>>(),
-    });
-    Ok(Outcome { tables, page: Some(page), ..Outcome::new(lines.join("\n"), json) }.resting_on(&run))
+    outcome.json["out"] = out.map(|path| path.display().to_string()).into();
+    Ok(Outcome { text: lines.join("\n"), ..outcome }.resting_on(&run))
 }
