@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use stickbreak::posterior::compare::compare;
+use stickbreak::posterior::{compare::compare, loo::Prediction};
 
 use crate::{Context, Outcome, Result, Status, table_json, text};
 
@@ -28,4 +28,28 @@ pub(crate) fn run(request: CompareRequest, context: &Context) -> Result<Outcome>
     let json = serde_json::json!({"comparison": table_json(&comparison.table), "findings": comparison.findings});
     let status = if fits.iter().all(|(_, fit)| fit.converged()) { Status::Done } else { Status::NotConverged };
     Ok(Outcome { status, ..Outcome::new(text, json) }.with_table("comparison", comparison.table))
+}
+
+/// Leave-one-unit-out for one run, unit by unit.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LooRequest {
+    /// The run folder.
+    pub run: PathBuf,
+}
+
+pub(crate) fn loo(request: LooRequest, context: &Context) -> Result<Outcome> {
+    let run = context.run(&request.run)?;
+    let loo = run.fit.loo(&context.sampling())?;
+    let total = |part: fn(&Prediction) -> f64| {
+        let total = loo.total(part);
+        serde_json::json!({"estimate": total.sum, "se": total.se})
+    };
+    let json = serde_json::json!({
+        "elpd_loo": total(|unit| unit.elpd_loo),
+        "p_loo": total(|unit| unit.lpd - unit.elpd_loo),
+        "draws": loo.draws,
+        "unreliable": loo.unreliable(),
+    });
+    let text = format!("elpd_loo is {:.1}.", loo.total(|unit| unit.elpd_loo).sum);
+    Ok(Outcome::new(text, json).with_table("pointwise", loo.table()).resting_on(&run))
 }

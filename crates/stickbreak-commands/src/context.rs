@@ -36,6 +36,8 @@ pub struct Context<'a> {
     pub monitor: &'a dyn Monitor,
     /// Whether a fit with no `out` is saved in a folder named after its input. If not, it stays in memory.
     pub saves_by_default: bool,
+    /// Whether the outcome of a fit holds its report, for a caller that draws the figures itself.
+    pub keeps_page: bool,
     sheets: HashMap<PathBuf, Sheet>,
     runs: HashMap<PathBuf, Arc<Run>>,
 }
@@ -43,7 +45,7 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// A context that writes nothing unless the request names a place.
     pub fn new(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor, saves_by_default: false, sheets: HashMap::new(), runs: HashMap::new() }
+        Self { monitor, saves_by_default: false, keeps_page: false, sheets: HashMap::new(), runs: HashMap::new() }
     }
 
     /// Lends a table under a name.

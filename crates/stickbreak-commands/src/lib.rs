@@ -4,6 +4,7 @@
 
 pub mod compare;
 mod context;
+pub mod embed;
 mod files;
 pub mod fit;
 mod outcome;
@@ -60,6 +61,9 @@ pub enum Command {
     Simulate(simulate::SimulateRequest),
     /// Run a simulation study from a plan
     Study(study::StudyRequest),
+    /// Show how well one run predicts each of its units when that is left out
+    #[cfg_attr(feature = "clap", command(skip))]
+    Loo(compare::LooRequest),
     /// List the tasks of a study that remain
     #[cfg_attr(feature = "clap", command(skip))]
     #[serde(rename = "study-tasks")]
@@ -104,6 +108,7 @@ impl Command {
             Self::Summary(request) => saved::summary(request, context),
             Self::Report(request) => report::run(request, context),
             Self::Compare(request) => compare::run(request, context),
+            Self::Loo(request) => compare::loo(request, context),
             Self::Sensitivity(request) => sensitivity::run(request, context),
             Self::Simulate(request) => simulate::run(request, context),
             Self::Study(request) => study::run(request, context),

@@ -83,14 +83,15 @@ impl Results {
         folder.commit(run)
     }
 
-    pub(crate) fn into_outcome(self, run: Arc<Run>, folder: Option<&Path>) -> Outcome {
+    pub(crate) fn into_outcome(self, run: Arc<Run>, folder: Option<&Path>, context: &Context) -> Outcome {
+        let page = context.keeps_page.then(|| self.page(&run));
         let outcome = Outcome::new(summary::text(&run, &self, folder), summary::json(&run, &self, folder));
         let checks = self.checks.0.into_iter().flat_map(|check| check.tables);
         let tables =
             [("units", self.units.table), ("density", self.density)].into_iter().chain(self.others).chain(checks);
         let mut outcome = tables.fold(outcome, |outcome, (name, table)| outcome.with_table(name, table));
         outcome.tables_in_json = vec!["checks", "summary", "items", "units"];
-        outcome.run = Some(run.clone());
+        (outcome.run, outcome.page) = (Some(run.clone()), page);
         outcome.with_notes(run.account.cautions.iter().cloned()).resting_on(&run)
     }
 }
@@ -107,7 +108,7 @@ pub(crate) fn conclude(mut run: Run, destination: Option<&Destination>, context:
         Ok((results, folder))
     };
     match finish() {
-        Ok((results, folder)) => Ok(results.into_outcome(Arc::new(run), folder.as_deref())),
+        Ok((results, folder)) => Ok(results.into_outcome(Arc::new(run), folder.as_deref(), context)),
         Err(Error::Interrupted) => {
             run.is_finished = false;
             unfinished(Arc::new(run), destination)

@@ -78,7 +78,7 @@ pub(crate) fn summary(request: SummaryRequest, context: &Context) -> Result<Outc
     }
     let results = Results::of(&run, context)?;
     let folder = destination.map(|destination| results.save(&run, &destination, context)).transpose()?;
-    Ok(results.into_outcome(run, folder.as_deref()))
+    Ok(results.into_outcome(run, folder.as_deref(), context))
 }
 
 pub(crate) fn resume(request: ResumeRequest, context: &Context) -> Result<Outcome> {

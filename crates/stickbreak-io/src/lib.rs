@@ -22,7 +22,7 @@ use stickbreak::data::Dataset;
 pub use cells::{Cell, Cells};
 pub use error::{Error, Result};
 pub use number::Mark;
-pub use sheet::Sheet;
+pub use sheet::{Sheet, select};
 
 /// Checked data, and how they were got from a sheet.
 #[derive(Debug, Clone, PartialEq)]

@@ -148,7 +148,7 @@ impl Sheet {
 }
 
 /// Which names match any of the patterns. A pattern that is itself one of the names matches that alone.
-pub(crate) fn select(names: &[&str], patterns: &[String], flag: &str) -> Result<Vec<bool>> {
+pub fn select(names: &[&str], patterns: &[String], flag: &str) -> Result<Vec<bool>> {
     let mut chosen = vec![false; names.len()];
     for pattern in patterns.iter().map(|pattern| pattern.trim()) {
         let matching = |test: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&at| test(names[at])).collect::<Vec<_>>();

@@ -1,0 +1,132 @@
+//! What the R and Python packages share. They convert their values to a [`Call`], and its [`Reply`] back.
+
+mod request;
+mod spelling;
+mod watch;
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+pub use stickbreak::table::{Column, Table};
+pub use stickbreak_report::Figure;
+
+use crate::{Cells, Command, Context, Error, Monitor, Outcome, Result, Run, Sheet, Status, prior::ElicitRequest, text};
+pub use spelling::Language;
+
+/// One column of a data frame.
+pub struct Series {
+    /// Its name, which is empty for row names.
+    pub name: String,
+    /// Its values.
+    pub cells: Cells,
+    /// Its levels from lowest to highest, if it is an ordered factor.
+    pub order: Vec<String>,
+}
+
+/// A command, with the values from memory that it names.
+#[derive(Default)]
+pub struct Call {
+    /// `command` and its options. One value may stand for a list, and a number for its text.
+    pub request: Map<String, Value>,
+    /// Data frames, under the names by which the request refers to them.
+    pub frames: Vec<(String, Vec<Series>)>,
+    /// Packed runs, likewise.
+    pub runs: Vec<(String, Vec<u8>)>,
+    /// Where to evaluate a law. JSON cannot hold infinity or NaN, and points may be either.
+    pub points: Vec<f64>,
+    /// Whether the reply is to hold the report and its figures.
+    pub wants_page: bool,
+    /// Whether to draw a progress bar.
+    pub shows_progress: bool,
+}
+
+/// An outcome as plain data, which an interpreter can keep and serialise. Its words are in the caller's language.
+pub struct Reply {
+    /// The result for people.
+    pub text: String,
+    /// The result for programs. No field has the name of a table.
+    pub fields: Value,
+    /// The tables, with a run's `draws` among them.
+    pub tables: Vec<(String, Table)>,
+    /// What to raise as warnings.
+    pub notes: Vec<String>,
+    /// The packed run, if one was made or opened.
+    pub run: Option<Vec<u8>>,
+    /// The report.
+    pub html: Option<String>,
+    /// The report's figures.
+    pub figures: Vec<Figure>,
+    is_interrupted: bool,
+}
+
+impl Call {
+    /// Runs the command on a thread of its own. A panic there becomes an error.
+    ///
+    /// Meanwhile `tick` is called on this thread ten times a second, with any text for standard error. It fails when
+    /// the user has pressed Ctrl-C: the command then saves what it can, and that failure is the outer error.
+    pub fn attend<Stop>(
+        self,
+        language: Language,
+        mut tick: impl FnMut(&str) -> Result<(), Stop>,
+    ) -> Result<Result<Reply>, Stop> {
+        let (shows_progress, has_folder) = (self.shows_progress, self.request.get("out").is_some_and(Value::is_string));
+        let (reply, stop) = watch::watch(move |monitor| self.run(language, monitor), shows_progress, &mut tick);
+        if let Some(stop) = stop {
+            if let Ok(Reply { text, is_interrupted: true, .. }) = reply
+                && has_folder
+            {
+                // A second Ctrl-C asks for nothing new.
+                let _ = tick(&format!("{}\n", text.trim_end()));
+            }
+            return Err(stop);
+        }
+        Ok(reply.map_err(|error| match error {
+            Error::Invalid(message) => Error::Invalid(language.spell(&message)),
+            other => other,
+        }))
+    }
+
+    fn run(self, language: Language, monitor: &dyn Monitor) -> Result<Reply> {
+        let mut command = request::read(self.request)?;
+        match &mut command {
+            Command::Law(request) => request.at = self.points,
+            Command::Prior(request) | Command::Elicit(ElicitRequest { request, .. }) => {
+                request.extras.figures = self.wants_page
+            }
+            Command::Irt(request) => request::adopt_order(request, &self.frames)?,
+            _ => {}
+        }
+        let mut context = Context::new(monitor);
+        context.keeps_page = self.wants_page;
+        for (name, frame) in self.frames {
+            let columns = frame.into_iter().map(|series| (series.name, series.cells));
+            context = context.with_sheet(name, Sheet::new(columns.collect())?);
+        }
+        for (name, bytes) in self.runs {
+            context = context.with_run(name, Arc::new(Run::from_bytes(&bytes)?));
+        }
+        Reply::new(command.run(&context)?, language)
+    }
+}
+
+impl Reply {
+    fn new(outcome: Outcome, language: Language) -> Result<Self> {
+        let Outcome { json: mut fields, mut tables, run, page, .. } = outcome;
+        tables.extend(run.iter().filter(|run| run.is_finished).map(|run| ("draws".into(), run.fit.draws_table())));
+        // Where a name is both, a list of rows only repeats the table, but an object holds the table and more.
+        tables.retain(|(name, _)| !fields[name].is_object());
+        if let Some(fields) = fields.as_object_mut() {
+            fields.retain(|field, _| tables.iter().all(|(name, _)| name != field));
+        }
+        Ok(Self {
+            text: language.spell(&text::printable(outcome.text.trim_end())),
+            fields,
+            tables,
+            notes: outcome.notes.iter().map(|note| language.spell(note)).collect(),
+            run: run.map(|run| run.to_bytes()).transpose()?,
+            html: page.as_ref().map(|page| page.html()),
+            figures: page.iter().flat_map(|page| page.figures().cloned()).collect(),
+            is_interrupted: outcome.status == Status::Interrupted,
+        })
+    }
+}

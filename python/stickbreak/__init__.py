@@ -1,0 +1,41 @@
+"""Dirichlet-process mixtures for tests, trials and samples.
+
+`elicit` turns a belief about clusters into a prior. `irt`, `effects` and `density` return a `Fit`, whose tables are
+pandas data frames. An argument left at None takes the default that its description gives.
+
+A wrong request or table raises ValueError, and any other failure RuntimeError. Cautions, such as chains that have not
+converged, are StickbreakWarnings.
+"""
+
+from ._call import StickbreakWarning
+from ._core import __version__
+from ._fit import Fit
+from ._fitting import density, effects, irt
+from ._priors import Law, Prior, elicit, prior
+from ._result import Figure, Result
+from ._runs import compare, load, report, resume, score, sensitivity, summary
+from ._studies import simulate, study
+
+__all__ = [
+    "Figure",
+    "Fit",
+    "Law",
+    "Prior",
+    "Result",
+    "StickbreakWarning",
+    "__version__",
+    "compare",
+    "density",
+    "effects",
+    "elicit",
+    "irt",
+    "load",
+    "prior",
+    "report",
+    "resume",
+    "score",
+    "sensitivity",
+    "simulate",
+    "study",
+    "summary",
+]

@@ -1,0 +1,160 @@
+"""The three kinds of fit."""
+
+from typing import Literal
+
+from ._call import call
+from ._fit import Fit
+from ._help import described
+from ._priors import Prior
+from ._types import AlphaPrior, Codes, Confidence, Data, ItemModel, Mark, Names, Numbers, Path, Weight
+
+
+@described(
+    model="The item model (default: rasch). pcm, gpcm and grm are for ordered categories.",
+    identify="What fixes the scale (default: items for rasch and pcm, draws for the others).",
+    key="The right answers to raw responses: a list in the items' order, a dictionary by item, a table or a file.",
+    categories="The items' codes or labels from lowest to highest (default: from the data, or an ordered categorical).",
+    reverse="Items whose codes run the other way: names or patterns.",
+    anchor="A table of items whose parameters are known, such as an earlier fit's `items`.",
+    difficulty_prior="(mean, variance) of each difficulty or threshold (default: (0, 3)).",
+    slope_prior="(mean, variance) of each log slope (default: (0.5, 0.5)).",
+    guessing_prior="(a, b) of the Beta prior on each chance of guessing (default: (4, 12)).",
+)
+def irt(
+    data: Data,
+    *,
+    model: ItemModel | None = None,
+    identify: Literal["items", "draws", "ability"] | None = None,
+    key: Data | None = None,
+    categories: Codes | None = None,
+    reverse: Names | None = None,
+    anchor: Data | None = None,
+    difficulty_prior: Numbers | None = None,
+    slope_prior: Numbers | None = None,
+    guessing_prior: Numbers | None = None,
+    items: Names | None = None,
+    exclude: Names | None = None,
+    wrong: Codes | None = None,
+    frequency: str | None = None,
+    item_column: str | None = None,
+    response_column: str | None = None,
+    id: str | None = None,
+    missing: Codes | None = None,
+    decimal: Mark | None = None,
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    population: Literal["dpm", "normal"] | None = None,
+    prior: Prior | None = None,
+    alpha: float | None = None,
+    alpha_prior: AlphaPrior | None = None,
+    clusters: float | None = None,
+    variance: float | None = None,
+    confidence: Confidence | None = None,
+    at_most: float | None = None,
+    aim: float | None = None,
+    lambda_: float | None = None,
+    threshold: float | None = None,
+    weight: Weight | None = None,
+    base: Numbers | None = None,
+    chains: int | None = None,
+    draws: int | None = None,
+    max_draws: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    cut: float | None = None,
+    top: float | None = None,
+    plausible_values: int | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    progress: bool | None = None,
+) -> Fit:
+    """Fits an item response model to a table with one row per person, or one row per answer."""
+    return Fit(call("irt", locals(), wants_page=True))
+
+
+@described()
+def effects(
+    data: Data,
+    *,
+    estimate: str | None = None,
+    se: str | None = None,
+    vi: str | None = None,
+    events: str | None = None,
+    trials: str | None = None,
+    exposure: str | None = None,
+    id: str | None = None,
+    missing: Codes | None = None,
+    decimal: Mark | None = None,
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    co_clustering: bool = False,
+    population: Literal["dpm", "normal", "dp"] | None = None,
+    prior: Prior | None = None,
+    alpha: float | None = None,
+    alpha_prior: AlphaPrior | None = None,
+    clusters: float | None = None,
+    variance: float | None = None,
+    confidence: Confidence | None = None,
+    at_most: float | None = None,
+    aim: float | None = None,
+    lambda_: float | None = None,
+    threshold: float | None = None,
+    weight: Weight | None = None,
+    base: Numbers | None = None,
+    chains: int | None = None,
+    draws: int | None = None,
+    max_draws: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    cut: float | None = None,
+    top: float | None = None,
+    plausible_values: int | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    progress: bool | None = None,
+) -> Fit:
+    """Fits the effects of sites or studies, from estimates with their errors, or from counts."""
+    return Fit(call("effects", locals(), wants_page=True))
+
+
+@described()
+def density(
+    data: Data,
+    *,
+    column: str | None = None,
+    id: str | None = None,
+    missing: Codes | None = None,
+    decimal: Mark | None = None,
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    co_clustering: bool = False,
+    population: Literal["dpm", "normal"] | None = None,
+    prior: Prior | None = None,
+    alpha: float | None = None,
+    alpha_prior: AlphaPrior | None = None,
+    clusters: float | None = None,
+    variance: float | None = None,
+    confidence: Confidence | None = None,
+    at_most: float | None = None,
+    aim: float | None = None,
+    lambda_: float | None = None,
+    threshold: float | None = None,
+    weight: Weight | None = None,
+    base: Numbers | None = None,
+    chains: int | None = None,
+    draws: int | None = None,
+    max_draws: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    cut: float | None = None,
+    top: float | None = None,
+    plausible_values: int | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    progress: bool | None = None,
+) -> Fit:
+    """Estimates the density of one column of values."""
+    return Fit(call("density", locals(), wants_page=True))

@@ -1,0 +1,92 @@
+refuse <- function(..., is_invalid = TRUE) {
+  stop(errorCondition(paste0(...), class = c(if (is_invalid) "stickbreak_invalid", "stickbreak_error")))
+}
+
+# The arguments of the calling function, by name.
+arguments <- function() {
+  frame <- parent.frame()
+  names <- setdiff(names(formals(sys.function(sys.parent()))), "...")
+  lapply(stats::setNames(nm = names), get, envir = frame)
+}
+
+# Text that is not valid would reach Rust as empty, and so as missing.
+as_utf8 <- function(text) {
+  text <- enc2utf8(as.character(text))
+  if (!all(validUTF8(text))) refuse("some text is not in the encoding that it declares; convert it with iconv()")
+  text
+}
+
+# An option as bare vectors and lists, in UTF-8.
+plain <- function(value) {
+  if (inherits(value, "sb_prior")) return(value$prior)
+  if (is.list(value)) return(lapply(value, plain))
+  if (setequal(names(value), c("shape", "rate"))) return(value[c("shape", "rate")])
+  if (is.character(value) || is.factor(value)) return(as_utf8(value))
+  value
+}
+
+is_path <- function(value) is.character(value) && length(value) == 1 && is.null(dim(value))
+
+tick <- function(text) {
+  if (nzchar(text)) cat(text, file = stderr())
+  # Here R notices an interrupt.
+  Sys.sleep(0)
+}
+
+with_prior <- function(options) {
+  if (is.null(options[["prior"]])) return(options)
+  if (!is.null(options[["alpha_prior"]])) refuse("give prior = or alpha_prior =, not both")
+  options$alpha_prior <- options[["prior"]]
+  options[names(options) != "prior"]
+}
+
+# The seed comes from R's generator, so that set.seed() repeats the result.
+with_seed <- function(options) {
+  if ("seed" %in% names(options) && is.null(options[["seed"]])) options$seed <- sample.int(.Machine$integer.max, 1)
+  options
+}
+
+# Runs a command with a function's arguments, and raises its error or its notes as conditions.
+run_command <- function(command, options, runs = list(), points = numeric(), wants_page = FALSE) {
+  options <- with_seed(with_prior(options))
+  key <- options[["key"]]
+  if (!is.data.frame(key) && !is.null(names(key))) options$key <- list2DF(as.list(key))
+  is_lent <- function(name) {
+    value <- options[[name]]
+    if (name == "key") is.data.frame(value) else !is.null(value) && !is_path(value)
+  }
+  lent <- Filter(is_lent, c(data = "data", anchor = "anchor", key = "key"))
+  frames <- lapply(lent, function(name) as_columns(options[[name]]))
+  options[lent] <- lent
+  progress <- isTRUE(options[["progress"]])
+  options$progress <- NULL
+  options <- plain(options)
+  for (name in intersect(c("data", "anchor", "run", "plan", "out", "figures", "merge"), names(options))) {
+    if (is.character(options[[name]])) options[[name]] <- path.expand(options[[name]])
+  }
+  names(options)[names(options) == "data"] <- "file"
+  reply <- .Call(C_call, c(list(command = command), options), frames, runs, points, wants_page, progress, tick)
+  if (!is.null(reply[["error"]])) refuse(reply$error, is_invalid = reply$is_invalid)
+  for (note in reply$notes) warning(warningCondition(note, class = "stickbreak_warning"))
+  reply
+}
+
+# The tables and fields are the list's elements. What only the methods need is in an attribute.
+new_result <- function(reply, class = NULL) {
+  with_data <- function(layout, columns) c(layout, list(data = list2DF(columns)))
+  figures <- Map(with_data, reply$figures, reply$figure_data)
+  names(figures) <- vapply(figures, function(figure) figure$name, "")
+  structure(
+    c(lapply(reply$tables, list2DF), reply$fields),
+    parts = list(text = reply$text, run = reply$run, html = reply$html, figures = figures),
+    class = c(class, "sb_result")
+  )
+}
+
+part <- function(result, name) attr(result, "parts")[[name]]
+
+#' @export
+print.sb_result <- function(x, ...) {
+  writeLines(part(x, "text"))
+  invisible(x)
+}

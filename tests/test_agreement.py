@@ -1,0 +1,76 @@
+"""The command line, R and Python are one program."""
+
+import inspect
+import re
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import stickbreak
+
+ROOT = Path(__file__).parent.parent
+pytestmark = pytest.mark.filterwarnings("ignore::stickbreak.StickbreakWarning")
+
+
+def cli(*arguments, statuses=(0, 3)):
+    done = subprocess.run(["stickbreak", *map(str, arguments)], stdout=subprocess.PIPE, text=True)
+    assert done.returncode in statuses
+    return done.stdout
+
+
+def r(code):
+    command = ["Rscript", "-e", f"library(stickbreak); {code}"]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "file", "options"),
+    [
+        ("irt", "lsat7.csv", {}),
+        ("irt", "bimodal_simulated.csv", {"model": "2pl", "clusters": 4}),
+        ("irt", "ratings_simulated.csv", {"model": "grm", "reverse": "s2"}),
+        ("effects", "eight_schools.csv", {}),
+        ("density", "eight_schools.csv", {"column": "estimate"}),
+    ],
+)
+def test_the_same_seed_gives_the_same_draws_and_folders_open_everywhere(command, file, options, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    file, options = ROOT / "examples" / file, options | {"seed": 7, "chains": 2, "draws": 40}
+    cli(command, file, "--out", "cli", *(f"--{name}={value}" for name, value in options.items()))
+    fit = getattr(stickbreak, command)(pd.read_csv(file), **options)
+    fit.save("python")
+    in_r = ", ".join(f"{name} = {value!r}" for name, value in options.items())
+    r(
+        f"fit <- sb_{command}(read.csv('{file}'), {in_r}); sb_save(fit, 'r');"
+        "for (other in c('cli', 'python')) stopifnot(identical(sb_load(other)$draws, fit$draws));"
+        "stopifnot(identical(sb_load('python')$units, fit$units))"
+    )
+    for other in ("r", "python"):
+        for table in ("draws.csv", "units.csv", "summary.csv"):
+            assert Path(other, table).read_bytes() == Path("cli", table).read_bytes()
+        assert "seed 7" in cli("summary", other)
+    for other in ("r", "cli"):
+        pd.testing.assert_frame_equal(stickbreak.load(other).draws, fit.draws, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    "command", ["prior", "elicit", "irt", "effects", "density", "score", "resume", "summary", "simulate", "study"]
+)
+def test_every_flag_is_an_argument(command):
+    def flags(command):
+        return {flag.replace("-", "_") for flag in re.findall(r"^ +--([a-z-]+)", cli(command, "-h"), re.MULTILINE)}
+
+    # Of the ways to state a prior or a belief, each function has those that are its business.
+    elsewhere = {"json", "figures"} | (
+        flags("sensitivity") - {"out", "force", "threads"} if command != "elicit" else set()
+    )
+    expected = flags(command) - elsewhere - ({"alpha", "alpha_prior"} if command == "elicit" else set())
+    in_python = {name.rstrip("_") for name in inspect.signature(getattr(stickbreak, command)).parameters}
+    assert expected
+    assert expected <= in_python
+    assert set(r(f"cat(names(formals(sb_{command})))").split()) == in_python - {"executor"}
+
+
+def test_the_versions_agree():
+    assert r("cat(format(packageVersion('stickbreak')))") == stickbreak.__version__
