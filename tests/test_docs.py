@@ -1,6 +1,7 @@
 """Runs the code blocks of the README and the docs.
 
-A page's blocks run in order, in a scratch folder that holds a copy of examples/. Those in one language share a session.
+A page's blocks run in order, in a scratch folder that holds the example files both directly and under examples/.
+Those in one language share a session.
 """
 
 import contextlib
@@ -63,7 +64,8 @@ def run_rust(file, folder):
 
 def run_page(text, scratch):
     folder = scratch / "work"
-    shutil.copytree(ROOT / "examples", folder / "examples")
+    for place in (folder, folder / "examples"):
+        shutil.copytree(ROOT / "examples", place)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "errors": "replace"}
     with contextlib.ExitStack() as stack:
 

@@ -18,6 +18,12 @@ as_column <- function(column) {
   if (is_bare) column else as_utf8(column)
 }
 
+matrix_columns <- function(data) {
+  data <- unclass(data)
+  columns <- lapply(seq_len(ncol(data)), function(at) data[, at])
+  stats::setNames(columns, colnames(data, do.NULL = FALSE, prefix = "item"))
+}
+
 # Any table as a named list of columns. Row names go first, under an empty name.
 as_columns <- function(data) {
   if (length(dim(data)) > 2 || !(is.atomic(data) || is.list(data))) {
@@ -25,15 +31,16 @@ as_columns <- function(data) {
   }
   if (is.matrix(data)) {
     rows <- rownames(data)
-    columns <- lapply(seq_len(ncol(data)), function(at) unclass(data)[, at])
-    names(columns) <- colnames(data, do.NULL = FALSE, prefix = "item")
+    columns <- matrix_columns(data)
   } else if (is.list(data)) {
     rows <- if (is.data.frame(data) && .row_names_info(data) > 0) rownames(data)
     if (is.null(names(data))) refuse("the columns of a list need names")
     # A column may itself be a matrix or a data frame, and then its columns count.
     flat <- function(at) {
-      column <- .subset(data, at)
-      if (NCOL(column[[1]]) > 1 || is.data.frame(column[[1]])) as.list(data.frame(column)) else column
+      column <- .subset2(data, at)
+      if (NCOL(column) == 1 && !is.data.frame(column)) return(.subset(data, at))
+      inner <- if (is.data.frame(column)) as.list(column) else matrix_columns(column)
+      stats::setNames(inner, paste(names(data)[at], names(inner), sep = "."))
     }
     columns <- do.call(c, lapply(seq_along(data), flat))
   } else {

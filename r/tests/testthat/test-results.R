@@ -67,7 +67,8 @@ test_that("every figure draws", {
   skip_if_not_installed("ggplot2")
   ordered <- quick(example("ratings_simulated.csv")[1:100, 1:4], model = "pcm")
   schools <- quick(example("eight_schools.csv"), with = sb_effects)
-  plan <- list(replications = 2, design = list(units = 40, items = 8), priors = list(a = list(alpha = 1), b = list(alpha = 2)))
+  priors <- list(a = list(alpha = 1), b = list(alpha = 2))
+  plan <- list(seed = 1, replications = 2, design = list(units = 40, items = 8), priors = priors)
   results <- list(fit, ordered, schools, sb_elicit(50, clusters = 5, trade_off = TRUE), sb_study(plan))
   figures <- do.call(c, lapply(results, sb_figures))
   expect_true(all(c("density", "forest", "category_curves", "trade_off") %in% names(figures)))
@@ -82,7 +83,7 @@ test_that("every figure draws", {
 test_that("reports are written, and not over other files", {
   for (result in list(fit, sb_prior(50))) {
     page <- sb_report(result, tempfile())
-    expect_match(readLines(page), "<svg", all = FALSE)
+    expect_match(readLines(page, warn = FALSE), "<svg", all = FALSE)
     expect_error(sb_report(result, page), "force = TRUE")
   }
 })
