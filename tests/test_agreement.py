@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+
 import stickbreak
 
 ROOT = Path(__file__).parent.parent

@@ -3,6 +3,7 @@ from pathlib import Path
 import matplotlib
 import pandas as pd
 import pytest
+
 import stickbreak
 
 matplotlib.use("agg")

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+
 import stickbreak
 
 pytestmark = pytest.mark.filterwarnings("ignore::stickbreak.StickbreakWarning")

@@ -5,8 +5,9 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-import stickbreak
 from matplotlib import pyplot
+
+import stickbreak
 
 unconverged = pytest.mark.filterwarnings("ignore::stickbreak.StickbreakWarning")
 

@@ -7,8 +7,9 @@ import tomllib
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
-import stickbreak
 from distributed import Client, LocalCluster, SchedulerPlugin
+
+import stickbreak
 
 
 class KillHalfway(SchedulerPlugin):
