@@ -88,15 +88,21 @@ fn cell(table: &Table, name: &str, column: &Column, row: &usize) -> String {
         Column::Number(values) if values[*row].is_nan() => "–".into(),
         Column::Number(values) => match table.numbers("sd") {
             Some(sd) if ON_THE_SCALE.contains(&name) => words::rounded(values[*row], sd[*row]),
-            _ if name == "rhat" => format!("{:.3}", values[*row]),
+            _ if name == "p_adjusted" && values[*row] < 0.001 => "<0.001".into(),
+            _ if ["rhat", "p", "p_adjusted", "p_above", "rmsd"].contains(&name) => format!("{:.3}", values[*row]),
             _ => words::number(values[*row]),
         }
         .replace('-', "−"),
+        Column::Integer(values) if name == "flagged" => if values[*row] > 0 { "yes" } else { "no" }.into(),
         Column::Integer(values) => values[*row].to_string(),
         Column::Text(values) => values[*row].clone(),
     }
 }
 
+/// Numbers stand to the right, also when they are written out as an estimate with its error in brackets.
 fn alignment(column: &Column) -> &'static str {
-    if matches!(column, Column::Text(_)) { " class=text" } else { "" }
+    match column {
+        Column::Text(cells) if !cells.iter().all(|cell| cell.is_empty() || cell.ends_with(')')) => " class=text",
+        _ => "",
+    }
 }

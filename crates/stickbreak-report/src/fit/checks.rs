@@ -58,8 +58,11 @@ fn scores(table: &Table) -> Figure {
 }
 
 fn item_fit(items: &Table, groups: &Table) -> Option<Figure> {
-    let [statistics, degrees, flags] = ["chi_square", "df", "flagged"].map(|name| column(items, name));
-    let excess = |item: usize| (statistics[item] - degrees[item]) / degrees[item].sqrt();
+    let [statistics, degrees, gaps, flags] = ["chi_square", "df", "rmsd", "flagged"].map(|name| column(items, name));
+    // Flagged items come first, by the size of their misfit; the others follow by the evidence for any.
+    let excess = |item: usize| {
+        if flags[item] > 0.0 { gaps[item] } else { (statistics[item] - degrees[item]) / degrees[item].sqrt() }
+    };
     let mut worst: Vec<usize> = (0..items.rows()).filter(|&item| degrees[item] > 0.0).collect();
     worst.sort_by(|&a, &b| flags[b].total_cmp(&flags[a]).then(excess(b).total_cmp(&excess(a))));
     let which =
@@ -77,7 +80,7 @@ fn item_fit(items: &Table, groups: &Table) -> Option<Figure> {
             "The mean score on {which}, in groups of people from the lowest total scores to the highest. An item is \
              flagged only if its misfit is more than chance would give in a test of this length."
         ))
-        .axes(Axis::new("Score group").whole(), Axis::new("Share of the top score").rule(0.0).rule(1.0))
+        .axes(Axis::new("Score group").whole(), Axis::new("Mean item score, from 0 to 1").rule(0.0).rule(1.0))
         .layer(Layer::line("group", "expected").size(1.5).label("Expected"))
         .layer(Layer::band("group", "lower", "upper").label("95% range"))
         .layer(Layer::points("group", "observed").colour(colour::DATA).size(5.0).label("Observed"))

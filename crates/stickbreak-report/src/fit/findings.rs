@@ -12,7 +12,9 @@ use super::{FitReport, column};
 /// A peak counts as a mode if the density dips below it by this share of the highest peak, on both sides.
 const LEAST_PROMINENCE: f64 = 0.05;
 /// The share of the population over which the best normal must leave the band before that is called a departure.
-const LEAST_DEPARTURE: f64 = 0.1;
+const LEAST_DEPARTURE: f64 = 0.2;
+/// Under this total variation, a departure is too small to matter, however certain it is.
+const LEAST_DISTANCE: f64 = 0.02;
 /// Under this total variation, the posterior of the cluster count is mostly its prior.
 const LITTLE_LEARNED: f64 = 0.2;
 
@@ -55,7 +57,7 @@ impl FitReport<'_> {
     fn shape(&self) -> Option<String> {
         let [thetas, heights, lower, upper] =
             ["theta", "mean", "lower", "upper"].map(|name| column(self.density, name));
-        let normal = best_normal(self.density);
+        let normal = best_normal(self);
         let is_outside = |&row: &usize| !(lower[row]..=upper[row]).contains(&normal[row]);
         let outside =
             (0..thetas.len()).filter(is_outside).map(|row| heights[row]).sum::<f64>() / heights.iter().sum::<f64>();
@@ -66,15 +68,20 @@ impl FitReport<'_> {
             [only] => format!("one peak, near {only}"),
             [others @ .., last] => format!("{} peaks, near {} and {last}", count(places.len()), others.join(", ")),
         };
-        let against_normal = match outside >= LEAST_DEPARTURE {
-            true => format!(
-                "It is not normal: the best normal curve leaves the 95% band over {} of the population.",
-                percent(outside)
-            ),
-            false => "A normal curve would serve too: the best one stays within the 95% band almost everywhere.".into(),
+        let excess = heights.iter().zip(&normal).map(|(height, normal)| (height - normal).max(0.0));
+        let distance = excess.sum::<f64>() / heights.iter().sum::<f64>();
+        let against_normal = if outside < LEAST_DEPARTURE {
+            "The data do not rule out a normal curve: the best one stays almost wholly within the 95% band.".into()
+        } else if distance < LEAST_DISTANCE {
+            format!("It is close to normal: the best normal curve misplaces {} of the population.", percent(distance))
+        } else {
+            format!(
+                "It is not normal: the best normal curve leaves the 95% band, and misplaces {} of the population.",
+                percent(distance)
+            )
         };
         (self.family() == Family::Dpm)
-            .then(|| format!("The estimated distribution of {} has {peaks}. {against_normal}", self.terms().theta))
+            .then(|| format!("The estimated distribution of {} has {peaks}. {against_normal}", self.terms().thetas))
     }
 
     fn centre_and_spread(&self) -> String {

@@ -14,6 +14,8 @@ use crate::{Axis, Block, Figure, Layer};
 const CURVE_POINTS: usize = 49;
 /// Items that the figure of all curves and the Wright map show.
 const MOST_DRAWN: usize = 300;
+/// Items that can each have a colour.
+const MOST_COLOURED: usize = 8;
 /// Items that get a panel of category curves.
 const MOST_PANELS: usize = 30;
 /// Items that a Wright map names.
@@ -38,10 +40,19 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
     let test = Test { report, model, labels, items, table, thetas };
     let categories = labels.iter().any(|label| label.codes.len() > 2).then(|| test.category_curves());
     let figures = [test.wright_map(), test.curves()].into_iter().chain(categories).chain([test.information()]);
-    let names = test.table.columns().iter().map(|(name, _)| name.as_str());
-    let names: Vec<_> = names.filter(|name| !name.ends_with("_lower") && !name.ends_with("_upper")).collect();
-    let caption = "The items: each parameter's posterior mean and standard deviation".into();
-    figures.map(Block::from).chain([Block::Table(caption, select(&test.table, &names))]).collect()
+    let caption = "The items: each parameter's posterior mean, with its standard deviation in brackets".into();
+    figures.map(Block::from).chain([Block::Table(caption, with_errors_in_brackets(&test.table))]).collect()
+}
+
+fn with_errors_in_brackets(table: &Table) -> Table {
+    let parameters = table.columns().iter().filter_map(|(name, _)| name.strip_suffix("_sd"));
+    parameters.fold(select(table, &["item", "answered", "mean_response", "categories"]), |shown, name| {
+        let cell = |(mean, sd): (f64, f64)| match mean.is_nan() {
+            true => String::new(),
+            false => format!("{mean:.2} ({sd:.2})").replace('-', "−"),
+        };
+        shown.with_text(name, column(table, name).into_iter().zip(column(table, &format!("{name}_sd"))).map(cell))
+    })
 }
 
 impl Test<'_> {
@@ -79,34 +90,34 @@ impl Test<'_> {
                 .map(move |at| (0..).zip(&chances).map(|(k, chances)| f64::from(k) * chances[at]).sum::<f64>() / best)
         };
         let expected: Vec<f64> = shown.iter().flat_map(curve).collect();
-        let flagged = expected
-            .iter()
-            .enumerate()
-            .map(|(row, &value)| if misfits(shown[row / CURVE_POINTS]) { value } else { f64::NAN });
-        let data =
-            self.long_table(&shown).with_numbers("expected", expected.iter().copied()).with_numbers("flagged", flagged);
+        let only = |keep: &dyn Fn(usize) -> bool| -> Vec<f64> {
+            let rows = expected.iter().enumerate();
+            rows.map(|(row, &value)| if keep(shown[row / CURVE_POINTS]) { value } else { f64::NAN }).collect()
+        };
+        let (mut data, mut layers) = (self.long_table(&shown).with_numbers("expected", only(&|_| true)), Vec::new());
+        if shown.len() <= MOST_COLOURED {
+            for (item, label) in self.labels.iter().enumerate() {
+                let name = format!("item_{}", item + 1);
+                data = data.with_numbers(&name, only(&|drawn| drawn == item));
+                layers.push(Layer::line("theta", &name).colour(colour::series(item)).size(1.6).label(&label.name));
+            }
+        } else {
+            let line = |name| Layer::line("theta", name).group("item").size(1.2);
+            data = data.with_numbers("flagged", only(&misfits));
+            layers.push(line("expected").opacity(if shown.len() > 60 { 0.3 } else { 0.6 }));
+            if shown.iter().any(|&item| misfits(item)) {
+                layers.push(line("flagged").colour(colour::CONTRAST).label("Flagged for misfit"));
+            }
+        }
         let is_binary = self.labels.iter().all(|label| label.codes.len() == 2);
-        let flagged = Layer::line("theta", "flagged")
-            .group("item")
-            .colour(colour::CONTRAST)
-            .size(1.4)
-            .label("Flagged for misfit");
+        let height = if is_binary { "Chance of a right answer" } else { "Expected share of the top score" };
         Figure::new("item_curves", "Item curves", data)
             .caption(format!(
-                "One curve per item. Harder items lie to the right, and steeper ones separate people better.{note}"
+                "One curve per item, at the posterior means of its parameters. Harder items lie to the right, and \
+                 steeper ones separate people better.{note}"
             ))
-            .axes(
-                "Ability",
-                Axis::new(if is_binary { "Chance of a right answer" } else { "Expected share of the top score" })
-                    .rule(0.0)
-                    .rule(1.0),
-            )
-            .layer(Layer::line("theta", "expected").group("item").size(1.2).opacity(if shown.len() > 60 {
-                0.3
-            } else {
-                0.6
-            }))
-            .layers(shown.iter().any(|&item| misfits(item)).then_some(flagged))
+            .axes("Ability", Axis::new(height).rule(0.0).rule(1.0))
+            .layers(layers)
     }
 
     fn category_curves(&self) -> Figure {
@@ -220,8 +231,8 @@ impl Test<'_> {
         let what = if steps > 1 { "thresholds" } else { "difficulty" };
         Figure::new("wright_map", "Wright map", stack(&parts))
             .caption(format!(
-                "The population and the items on one scale: each item's {what} with 95% intervals. The test measures \
-                 best where items lie under people.{note}"
+                "The population and the items on one scale: each item's {what}, with 95% intervals. The test measures \
+                 best where many items lie.{note}"
             ))
             .axes(
                 Axis::new(format!("Ability and {what}")).rule(self.report.population.centre.median),

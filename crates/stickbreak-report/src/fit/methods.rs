@@ -5,9 +5,9 @@ use stickbreak::options::{Family, Identify, ItemModel};
 use stickbreak::population::LearnedBase;
 use stickbreak::posterior::checks::FALSE_ALARM;
 use stickbreak::posterior::diagnostics::{ESS_LIMIT, RHAT_LIMIT};
-use stickbreak::prior::AlphaPrior;
+use stickbreak::prior::{AlphaPrior, Weight};
 use stickbreak::sampler::{DEFAULT_MAX_DRAWS, DataScale, WARM_UP};
-use stickbreak::words::{count, figure, significant};
+use stickbreak::words::{count, figure, number, percent, significant};
 
 use super::FitReport;
 
@@ -74,7 +74,7 @@ impl FitReport<'_> {
         let scale = match items.identify {
             Some(Identify::Items) => format!("constraining {sums} to sum to zero"),
             Some(Identify::Draws) => {
-                format!("rescaling every draw of the unconstrained model for {sums} to sum to zero")
+                format!("rescaling every draw of the unconstrained model so that {sums} sum to zero")
             }
             Some(Identify::Ability) => "taking ability to be standard normal".into(),
             None => {
@@ -92,7 +92,7 @@ impl FitReport<'_> {
             Family::Dp => "drawn from a Dirichlet process, so that the units of a cluster shared one value",
             Family::Normal => "normal",
         };
-        format!("The distribution of {} was {law}.", self.terms().theta)
+        format!("The distribution of {} was {law}.", self.terms().thetas)
     }
 
     fn base(&self) -> String {
@@ -145,7 +145,14 @@ impl FitReport<'_> {
         };
         let belief = options.has_belief().then(|| options.elicit(self.fit.data.units()).ok()).flatten();
         let origin = belief.map_or(String::new(), |elicited| format!(" {}", elicited.methods()));
-        format!("{setting}{origin} {}", prior.implied())
+        let clusters = prior.law().cluster_moments();
+        format!(
+            "{setting}{origin} A priori, the number of clusters then has mean {} and standard deviation {}, and the \
+             largest weight exceeds a half with probability {}.",
+            number(clusters.mean),
+            number(clusters.variance.sqrt()),
+            percent(prior.law().weight_tail(Weight::Largest, 0.5))
+        )
     }
 
     fn sampling(&self) -> String {

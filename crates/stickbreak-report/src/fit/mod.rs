@@ -48,6 +48,8 @@ struct Terms {
     units: &'static str,
     /// The latent value.
     theta: &'static str,
+    /// The same, for all of the units.
+    thetas: &'static str,
 }
 
 impl FitReport<'_> {
@@ -69,14 +71,14 @@ impl FitReport<'_> {
     }
 
     fn terms(&self) -> Terms {
-        let [unit, units, theta] = match self.fit.data.observations {
-            Observations::Responses(_) => ["person", "people", "ability"],
-            Observations::Estimates(_) => ["unit", "units", "effect"],
-            Observations::Binomial(_) => ["unit", "units", "log odds"],
-            Observations::Poisson(_) => ["unit", "units", "log rate"],
-            Observations::Values(_) => ["observation", "observations", "value"],
+        let [unit, units, theta, thetas] = match self.fit.data.observations {
+            Observations::Responses(_) => ["person", "people", "ability", "ability"],
+            Observations::Estimates(_) => ["unit", "units", "effect", "effects"],
+            Observations::Binomial(_) => ["unit", "units", "log odds", "log odds"],
+            Observations::Poisson(_) => ["unit", "units", "log rate", "log rates"],
+            Observations::Values(_) => ["observation", "observations", "value", "values"],
         };
-        Terms { unit, units, theta }
+        Terms { unit, units, theta, thetas }
     }
 
     fn theta_label(&self) -> String {

@@ -4,7 +4,6 @@ use stickbreak::data::Observations;
 use stickbreak::numerics::normal;
 use stickbreak::options::Family;
 use stickbreak::table::Table;
-use stickbreak::words::number;
 
 use super::{FitReport, column, histogram};
 use crate::figure::{colour, rows, stack};
@@ -15,14 +14,10 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
     [density(report)].into_iter().chain(clusters).map(Block::from).collect()
 }
 
-/// The normal with the mean and the variance of the estimated density, at the rows of its table.
-pub(super) fn best_normal(density: &Table) -> Vec<f64> {
-    let [thetas, heights] = ["theta", "mean"].map(|name| column(density, name));
-    let total =
-        |of: &dyn Fn(f64) -> f64| thetas.iter().zip(&heights).map(|(&theta, height)| of(theta) * height).sum::<f64>();
-    let mean = total(&|theta| theta) / total(&|_| 1.0);
-    let variance = total(&|theta| (theta - mean).powi(2)) / total(&|_| 1.0);
-    thetas.iter().map(|&theta| normal::ln_density(theta, mean, variance).exp()).collect()
+/// The normal with the population's estimated mean and standard deviation, at the rows of the density table.
+pub(super) fn best_normal(report: &FitReport) -> Vec<f64> {
+    let (mean, sd) = (report.population.centre.median, report.population.spread.median);
+    column(report.density, "theta").iter().map(|&theta| normal::ln_density(theta, mean, sd * sd).exp()).collect()
 }
 
 /// The rows of the density table that are worth the width of a figure. Long thin tails are left off.
@@ -52,8 +47,7 @@ fn observed(values: &[f64], [low, high]: [f64; 2]) -> (Table, f64) {
 }
 
 fn density(report: &FitReport) -> Figure {
-    let mut data =
-        rows(&report.density.clone().with_numbers("normal", best_normal(report.density)), &visible(report.density));
+    let mut data = rows(&report.density.clone().with_numbers("normal", best_normal(report)), &visible(report.density));
     let mut layers = Vec::new();
     if let Observations::Values(values) = &report.fit.data.observations {
         let (bins, width) = observed(values, window(report.density));
@@ -70,12 +64,12 @@ fn density(report: &FitReport) -> Figure {
         "The posterior mean of the density, with a band that holds 95% of the draws at each point.".to_owned();
     if report.family() != Family::Normal {
         layers.push(Layer::line("theta", "normal").colour(colour::CONTRAST).size(1.6).dashed().label("Best normal"));
-        caption += " The best normal has the same mean and variance.";
+        caption += " The best normal has the population's estimated mean and standard deviation.";
     }
     if report.family() == Family::Dp {
         caption += " This population is a set of points, so the curve shows its mass in narrow bins.";
     }
-    Figure::new("density", format!("The distribution of {} in the population", report.terms().theta), data)
+    Figure::new("density", format!("The distribution of {} in the population", report.terms().thetas), data)
         .caption(caption)
         .axes(Axis::new(report.theta_label()), Axis::new("Density").rule(0.0))
         .layers(layers)
@@ -89,16 +83,17 @@ fn clusters(report: &FitReport) -> Figure {
         chances.iter().rposition(|&chance| chance >= floor).unwrap_or(0)
     };
     let shown: Vec<usize> = (0..table.rows().min(reach(&prior).max(reach(&posterior)) + 2)).collect();
-    let prior_mark = if shown.len() > 60 { Layer::line } else { Layer::points };
-    Figure::new("clusters", "The number of clusters, before and after the data", rows(&table, &shown))
+    let beside = |offset: f64| shown.iter().map(move |&row| row as f64 + 1.0 + offset);
+    let data = rows(&table, &shown).with_numbers("k_left", beside(-0.2)).with_numbers("k_right", beside(0.2));
+    Figure::new("clusters", "The number of clusters, before and after the data", data)
         .caption(format!(
             "K counts the clusters that the {} occupy, not true subpopulations. The prior integrates over alpha. The \
-             total variation between the two is {}, where 0 means that the data changed nothing and 1 that they \
+             total variation between the two is {:.2}, where 0 means that the data changed nothing and 1 that they \
              changed everything.",
             report.counted_units(),
-            number(report.fit.cluster_total_variation())
+            report.fit.cluster_total_variation()
         ))
         .axes(Axis::new("Clusters, K").whole(), "Probability")
-        .layer(Layer::bars("k", "posterior", 0.8).label("Posterior"))
-        .layer(prior_mark("k", "prior").colour(colour::CONTRAST).label("Prior"))
+        .layer(Layer::bars("k_left", "prior", 0.4).colour(colour::MUTED).label("Prior"))
+        .layer(Layer::bars("k_right", "posterior", 0.4).label("Posterior"))
 }

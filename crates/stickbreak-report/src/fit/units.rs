@@ -1,7 +1,7 @@
 //! Each unit's estimate and interval, and how the three estimators differ.
 
 use stickbreak::table::{Column, Table};
-use stickbreak::words::{capitalised, count};
+use stickbreak::words::count;
 
 use super::population::{visible, window};
 use super::{FitReport, column, histogram, select, thinned};
@@ -158,7 +158,7 @@ fn estimators(report: &FitReport) -> Figure {
              distribution of these {}.",
         report.terms().units
     ))
-    .axes(Axis::new(capitalised(report.terms().theta)), "Density")
+    .axes(Axis::new(report.theta_label()), "Density")
     .layer(Layer::bars("theta", "histogram", 0.92 * width).colour(colour::MUTED).label("Estimates"))
     .layer(Layer::line("theta", "mean").size(1.6).label("Population"))
     .panels("estimator")

@@ -65,7 +65,7 @@ impl<'a> Frame<'a> {
         layout.tick_size = if self.is_small || y.names.len() > 20 { TEXT_SIZE - 3 } else { TEXT_SIZE - 1 };
         // The figure has one label for each axis, so the panels leave no room for their own.
         layout.label_size = 0;
-        layout.tick_length = Some(4.0);
+        layout.tick_length = Some(if y.names.is_empty() { 4.0 } else { 0.0 });
         layout.force_margin_top = Some(if has_title { 24.0 } else { 10.0 });
         layout.force_margin_bottom = Some(24.0);
         layout.force_margin_right = Some(if self.is_small { 10.0 } else { 16.0 });
@@ -106,7 +106,8 @@ fn range<'a>(figure: &Figure, panels: impl Iterator<Item = &'a [Runs]>, side: us
 
 /// The distance between ticks, and a format with just the decimals that it needs.
 fn ticks(axis: &Axis, (low, high): (f64, f64), count: usize) -> (Option<f64>, TickFormat) {
-    if axis.log {
+    // A short logarithmic axis may hold only one of the ticks 1, 2 and 5.
+    if axis.log && high > 6.0 * low {
         let label = |value: f64| match value {
             1e-4..1e6 => ((value * 1e6).round() / 1e6).to_string(),
             _ => format!("{value:.0e}"),
@@ -114,7 +115,7 @@ fn ticks(axis: &Axis, (low, high): (f64, f64), count: usize) -> (Option<f64>, Ti
         return (None, TickFormat::Custom(Arc::new(label)));
     }
     let mut step = compute_tick_step(low, high, count);
-    if axis.whole {
+    if axis.whole && high - low > 1.0 {
         step = step.floor().max(1.0);
     }
     let largest = low.abs().max(high.abs());

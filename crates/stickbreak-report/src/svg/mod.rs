@@ -32,11 +32,12 @@ pub(crate) fn draw(figure: &Figure) -> String {
 
     let across = match panels.len() {
         0 | 1 => 1,
-        2..=8 => 2,
+        2 | 4..=8 => 2,
         _ => 3,
     };
     let width = (WIDTH - left) / across as f64;
     let height = match figure.y.names.len() {
+        0 if panels.len() == 3 => 200.0,
         0 => [290.0, 170.0, 135.0][across - 1],
         names => 50.0 + names as f64 * if names > 20 { 15.0 } else { 22.0 },
     };
@@ -55,7 +56,7 @@ pub(crate) fn draw(figure: &Figure) -> String {
     let bottom = top + panels.len().div_ceil(across) as f64 * height;
     scene.add(text(&figure.x.label, [middle, bottom + 14.0], TEXT_SIZE, TextAnchor::Middle, None));
     scene.add(text(&figure.y.label, [15.0, (top + bottom) / 2.0 - 8.0], TEXT_SIZE, TextAnchor::Middle, Some(-90.0)));
-    scene.height = bottom + LINE_HEIGHT;
+    scene.height = bottom + if figure.x.label.is_empty() { 0.0 } else { LINE_HEIGHT };
 
     // Without a view box the image would be cropped, not scaled, in a narrow window.
     let opening = format!(r#"<svg viewBox="0 0 {WIDTH} {}" "#, scene.height);

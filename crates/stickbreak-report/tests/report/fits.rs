@@ -108,7 +108,7 @@ fn the_findings_tell_two_peaks_from_one() {
     };
     let (two, one) = (findings(5.0), findings(0.0));
     assert!(two.contains("2 peaks") && two.contains("is not normal"), "{two}");
-    assert!(one.contains("one peak") && one.contains("would serve too"), "{one}");
+    assert!(one.contains("one peak") && one.contains("do not rule out"), "{one}");
 }
 
 #[test]

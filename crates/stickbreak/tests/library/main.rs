@@ -1,5 +1,7 @@
 //! The library through its public interface.
 
+mod checks;
+mod compare;
 mod prior;
 mod sampler;
 mod sensitivity;

@@ -10,6 +10,8 @@ mod responses;
 mod scores;
 mod spread;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 use crate::Fit;
 use crate::measurement::Groups;
