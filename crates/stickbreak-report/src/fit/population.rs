@@ -25,7 +25,9 @@ pub(super) fn visible(density: &Table) -> Vec<usize> {
     let heights = column(density, "mean");
     let floor = 0.004 * heights.iter().copied().fold(0.0, f64::max);
     let first = heights.iter().position(|&height| height >= floor).unwrap_or(0);
-    (first..=heights.iter().rposition(|&height| height >= floor).unwrap_or(first)).collect()
+    let last = heights.iter().rposition(|&height| height >= floor).unwrap_or(first);
+    // One more row on each side gives even a single spike some width.
+    (first.saturating_sub(1)..heights.len().min(last + 2)).collect()
 }
 
 /// The first and the last value of theta that figures show of the population.
@@ -43,7 +45,7 @@ fn observed(values: &[f64], [low, high]: [f64; 2]) -> (Table, f64) {
     let grain = sample.windows(2).map(|pair| pair[1] - pair[0]).fold(high - low, f64::min).max(1e-6 * width);
     let width = grain * (width / grain).round().max(1.0);
     let start = sample[0] - 0.5 * grain + width * ((low - sample[0]) / width).floor();
-    (histogram(values, start, width, ((high - start) / width).ceil() as usize), width)
+    (histogram(values, start, width, (((high - start) / width).ceil() as usize).min(200)), width)
 }
 
 fn density(report: &FitReport) -> Figure {

@@ -100,6 +100,23 @@ fn the_smallest_fits_still_have_a_report() {
 }
 
 #[test]
+fn a_wild_value_or_a_huge_offset_still_has_a_report() {
+    let steps = || (0..40).map(f64::from);
+    let samples = [
+        steps().chain([1e9]).collect::<Vec<_>>(),
+        steps().map(|x| 1e15 + x).collect(),
+        steps().map(|x| 1e-40 * x).collect(),
+    ];
+    for values in samples {
+        let estimates = values.iter().map(|&value| [value, (values[1] - values[0]).powi(2)]).collect();
+        for observations in [Observations::Estimates(estimates), Observations::Values(values)] {
+            let page = page(observations, &options(Family::Dpm, ItemModel::Rasch, 30));
+            assert!(drawn_figures(&page).contains(&"density"));
+        }
+    }
+}
+
+#[test]
 fn the_findings_tell_two_peaks_from_one() {
     let random = &mut stream(2, &[]);
     let mut findings = |gap: f64| {

@@ -5,13 +5,17 @@ use stickbreak::data::{Answer, ItemLabel, Observations, Responses};
 use stickbreak::numerics::random::{binomial, normal, stream, uniform};
 use stickbreak::options::{Family, FitOptions, ItemModel};
 use stickbreak::population::law;
-use stickbreak::posterior::checks::Checks;
+use stickbreak::posterior::checks::{Checks, FALSE_ALARM};
 use stickbreak::sampler::Silent;
-use stickbreak::simulate::Design;
+use stickbreak::simulate::{Design, Kind};
 use stickbreak::table::Column;
 
 pub fn fit(observations: Observations, family: Family, model: ItemModel) -> Fit {
-    let mut options = FitOptions { seed: Some(1), chains: Some(2), ..FitOptions::default() };
+    seeded_fit(observations, family, model, 1)
+}
+
+fn seeded_fit(observations: Observations, family: Family, model: ItemModel, seed: u64) -> Fit {
+    let mut options = FitOptions { seed: Some(seed), chains: Some(2), ..FitOptions::default() };
     (options.population.population, options.items.model, options.effort.draws) = (family, model, Some(200));
     Fit::run(observations.into(), &options, &Silent).unwrap()
 }
@@ -224,4 +228,34 @@ fn with_many_units_a_score_is_the_usual_standardised_residual() {
     for (z, [estimate, noise]) in checks.table("check_units").unwrap().numbers("z").unwrap().iter().zip(pairs) {
         assert!((z - (estimate - mean) / (variance + noise).sqrt()).abs() < 0.1);
     }
+}
+
+#[test]
+#[ignore = "fits thousands of data sets, to print the table in docs/checks.md"]
+fn false_alarms() {
+    let study = |name: &str, sets: u64, family, model, data: &dyn Fn(u64) -> Observations| {
+        let mut alarms = std::collections::BTreeMap::new();
+        for check in (1..=sets).flat_map(|seed| Checks::new(&seeded_fit(data(seed), family, model, seed)).0) {
+            *alarms.entry(check.name).or_insert(0.0) += f64::from(check.flagged > 0);
+        }
+        println!("{name}, {family:?}, {sets} data sets: {alarms:?}");
+        let nominal = FALSE_ALARM * sets as f64;
+        assert!(alarms.values().all(|&alarms| alarms <= nominal + 3.0 * nominal.sqrt()));
+    };
+    let (dpm, rasch) = (Family::Dpm, ItemModel::Rasch);
+    study("Rasch, 500 x 25, bimodal", 200, dpm, rasch, &|seed| simulated(rasch, "bimodal", [500, 25], seed));
+    study("Rasch, 100 x 60, normal", 200, dpm, rasch, &|seed| simulated(rasch, "normal", [100, 60], seed));
+    for model in [ItemModel::TwoPl, ItemModel::Pcm] {
+        let booklets = |seed| in_booklets(&simulated(model, "skewed", [450, 12], seed));
+        study(&format!("{model:?}, 450 x 12 in booklets, skewed"), 100, dpm, model, &booklets);
+    }
+    let trial = |seed| Design { kind: Kind::Effects, ..Design::default() }.simulate(seed).unwrap().data.observations;
+    for family in [dpm, Family::Normal] {
+        study("50 estimates, normal", 1000, family, rasch, &trial);
+    }
+    study("30 proportions near 8% of 30, normal", 200, dpm, rasch, &|seed| {
+        let random = &mut stream(seed, &[9]);
+        let chances: Vec<_> = (0..30).map(|_| 1.0 / (1.0 + (2.5 - 0.7 * normal(random)).exp())).collect();
+        Observations::Binomial(chances.into_iter().map(|chance| [binomial(random, 30, chance) as f64, 30.0]).collect())
+    });
 }

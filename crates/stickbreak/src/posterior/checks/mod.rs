@@ -21,7 +21,7 @@ use crate::population::PopulationDraw;
 use crate::table::Table;
 use crate::words::count;
 
-/// The most that one check may flag a correct model, however many items, pairs or units it tests.
+/// The level of each check: its chance of flagging a correct model, however many items, pairs or units it tests.
 pub const FALSE_ALARM: f64 = 0.01;
 
 /// With fewer units than this, effects and samples have nothing to be checked against.

@@ -12,6 +12,9 @@ use crate::population::{Atom, PopulationDraw};
 use crate::table::Table;
 use crate::words::{count, number};
 
+/// The smallest tail that is told apart from none.
+const TINY: f64 = 1e-300;
+
 /// The draws to use. The more units there are, the less one draw differs from the next.
 pub(super) fn draws_for(units: usize) -> usize {
     (20_000 / units).clamp(12, 400)
@@ -44,17 +47,21 @@ pub(super) fn score(law: Law, pair: [f64; 2], atom: &Atom) -> (f64, f64) {
             break;
         }
     }
-    let (expected, expected_others, _) = moments(atom.mean + shift);
+    let (expected, expected_others, information) = moments(atom.mean + shift);
     let side =
         |count: f64, mean: f64| 2.0 * (if count > 0.0 { count * (count / mean).ln() } else { 0.0 } - count + mean);
     let others = if law == Law::Binomial { side(size - events, expected_others) } else { 0.0 };
     let penalty = if atom.variance > 0.0 { shift * shift / atom.variance } else { 0.0 };
-    ((side(events, expected) + others + penalty).max(0.0).sqrt().copysign(events - expected), spread)
+    let deviance = (side(events, expected) + others + penalty).max(0.0);
+    // The root overstates a count at the end of its range, whose tail is simply half of its own chance.
+    let is_at_an_end = events == 0.0 || (law == Law::Binomial && events == size);
+    let chance = (-0.5 * deviance).exp() / (1.0 + atom.variance * information).sqrt();
+    let distance = if is_at_an_end && chance > TINY { normal::quantile(0.5 * chance) } else { deviance.sqrt() };
+    (distance.copysign(events - expected), spread)
 }
 
 /// One unit's normal score. NaN if there are no other units.
 fn unit_score(law: Law, pair: [f64; 2], draws: &[&PopulationDraw]) -> f64 {
-    const TINY: f64 = 1e-300;
     let (mut below, mut above) = (0.0, 0.0);
     let mut scores = Vec::new();
     for draw in draws {
