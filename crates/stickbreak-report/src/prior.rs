@@ -163,8 +163,7 @@ fn anchors(trade_off: &Table, threshold: f64) -> Figure {
     Figure::new("trade_off", "The trade-off between the two anchors", data)
         .caption(
             "Each point is the best prior for one balance, lambda, between the belief about the clusters and the \
-             belief about the weight. A dominant cluster can be made less likely only by expecting more clusters, or \
-             by being surer of their number.",
+             belief about the weight. Making a dominant cluster less likely usually means expecting more clusters.",
         )
         .axes(Axis::new(format!("Chance that the weight exceeds {threshold}")), "Clusters, K")
         .layer(Layer::line("chance", "mean").label("Mean"))

@@ -114,9 +114,9 @@ impl FitReport<'_> {
         let [lower, upper] = [lower, upper].map(|end| rounded(end, (upper - lower) / 4.0));
         let prediction =
             format!("The {} of a new unit will lie between {lower} and {upper} with probability 95%. ", terms.theta);
-        let [median, least, most] = [share.median, share.lower, share.upper].map(percent);
+        let [mean, least, most] = [share.mean, share.lower, share.upper].map(percent);
         let above = format!(
-            "The share of the population above {} is {median} (95% interval {least} to {most}).",
+            "The share of the population above {} is {mean} (95% interval {least} to {most}).",
             self.population.cut
         );
         if is_effects { Some(prediction + &above) } else { self.options.cut.map(|_| above) }

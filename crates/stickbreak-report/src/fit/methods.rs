@@ -181,7 +181,7 @@ impl FitReport<'_> {
 
     fn summaries(&self) -> String {
         let mut text =
-            "The population's mean, spread and shares are posterior medians, and all intervals are central.".to_owned();
+            "The population's mean and spread are posterior medians, and all intervals are central.".to_owned();
         if !self.is_sample() {
             let (cut, top) = (self.population.cut, self.options.top.unwrap_or(10.0));
             text += &format!(

@@ -14,10 +14,16 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
     [density(report)].into_iter().chain(clusters).map(Block::from).collect()
 }
 
-/// The normal with the population's estimated mean and standard deviation, at the rows of the density table.
+/// The normal with the mean and the variance of the estimated density, at the rows of its table.
+///
+/// That density is blurred by the doubt about the centre. Medians keep a few wild draws from widening the normal.
 pub(super) fn best_normal(report: &FitReport) -> Vec<f64> {
-    let (mean, sd) = (report.population.centre.median, report.population.spread.median);
-    column(report.density, "theta").iter().map(|&theta| normal::ln_density(theta, mean, sd * sd).exp()).collect()
+    let (centre, spread) = (report.population.centre, report.population.spread);
+    let variance = spread.median.powi(2) + ((centre.upper - centre.lower) / (2.0 * 1.96)).powi(2);
+    column(report.density, "theta")
+        .iter()
+        .map(|&theta| normal::ln_density(theta, centre.median, variance).exp())
+        .collect()
 }
 
 /// The rows of the density table that are worth the width of a figure. Long thin tails are left off.
@@ -66,7 +72,7 @@ fn density(report: &FitReport) -> Figure {
         "The posterior mean of the density, with a band that holds 95% of the draws at each point.".to_owned();
     if report.family() != Family::Normal {
         layers.push(Layer::line("theta", "normal").colour(colour::CONTRAST).size(1.6).dashed().label("Best normal"));
-        caption += " The best normal has the population's estimated mean and standard deviation.";
+        caption += " The best normal has the same centre and spread.";
     }
     if report.family() == Family::Dp {
         caption += " This population is a set of points, so the curve shows its mass in narrow bins.";

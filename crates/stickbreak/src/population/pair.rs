@@ -95,7 +95,8 @@ impl Explorer<'_> {
         scales: [f64; 2],
         active: usize,
     ) -> f64 {
-        let mut proposal = (EVEN_SHARES * division.share + (1.0 - EVEN_SHARES) / self.share_range(merged)) / (2.0 * scales[0]);
+        let mut proposal =
+            (EVEN_SHARES * division.share + (1.0 - EVEN_SHARES) / self.share_range(merged)) / (2.0 * scales[0]);
         if !self.base.has_point_masses() {
             proposal /= 2.0 * scales[1];
         }

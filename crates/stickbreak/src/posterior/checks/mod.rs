@@ -29,7 +29,7 @@ const FEWEST_UNITS: usize = 3;
 /// The key of the random stream, apart from those of the chains and the units.
 const REPLICATES: u64 = u64::MAX - 100;
 /// Names that a finding lists before it counts the rest.
-const MOST_NAMED: usize = 5;
+const MOST_NAMED: usize = 3;
 
 /// The outcome of one check.
 #[derive(Debug, Clone, PartialEq)]
