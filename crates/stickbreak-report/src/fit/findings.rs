@@ -11,6 +11,8 @@ use super::{FitReport, column};
 
 /// A peak counts as a mode if the density dips below it by this share of the highest peak, on both sides.
 const LEAST_PROMINENCE: f64 = 0.05;
+/// The dip must also be this share of the width of the band there, or noise in a vague estimate would make peaks.
+const SHARE_OF_BAND: f64 = 0.25;
 /// The share of the population over which the best normal must leave the band before that is called a departure.
 const LEAST_DEPARTURE: f64 = 0.2;
 /// Under this total variation, a departure is too small to matter, however certain it is.
@@ -22,22 +24,24 @@ fn stated(interval: Interval) -> String {
     estimate(interval.median, interval.lower, interval.upper)
 }
 
-/// The positions of the peaks that stand out.
-fn modes(heights: &[f64]) -> Vec<usize> {
-    let dip = LEAST_PROMINENCE * heights.iter().copied().fold(0.0, f64::max);
-    let (mut modes, mut peak, mut valley) = (Vec::new(), None::<usize>, 0.0f64);
-    for (place, &height) in heights.iter().chain(&[0.0]).enumerate() {
+/// The positions of the peaks that stand out, given the width of the band at each position.
+fn modes(heights: &[f64], widths: &[f64]) -> Vec<usize> {
+    let least = LEAST_PROMINENCE * heights.iter().copied().fold(0.0, f64::max);
+    // `level` is what the curve must climb past, out of a valley, for a new peak to begin.
+    let (mut modes, mut peak, mut level) = (Vec::new(), None::<usize>, 0.0f64);
+    for (place, (&height, width)) in heights.iter().zip(widths).enumerate() {
+        let raised = height + least.max(SHARE_OF_BAND * width);
         match peak {
-            Some(top) if height < heights[top] - dip => {
+            Some(top) if raised < heights[top] => {
                 modes.push(top);
-                (peak, valley) = (None, height);
+                (peak, level) = (None, raised);
             }
             Some(top) if height > heights[top] => peak = Some(place),
-            None if height > valley + dip => peak = Some(place),
-            _ => valley = valley.min(height),
+            None if height > level => peak = Some(place),
+            _ => level = level.min(raised),
         }
     }
-    modes
+    modes.into_iter().chain(peak).collect()
 }
 
 impl FitReport<'_> {
@@ -61,8 +65,11 @@ impl FitReport<'_> {
         let is_outside = |&row: &usize| !(lower[row]..=upper[row]).contains(&normal[row]);
         let outside =
             (0..thetas.len()).filter(is_outside).map(|row| heights[row]).sum::<f64>() / heights.iter().sum::<f64>();
-        let places: Vec<_> =
-            modes(&heights).iter().map(|&row| rounded(thetas[row], 3.0 * self.population.spread.median)).collect();
+        let widths: Vec<_> = upper.iter().zip(&lower).map(|(upper, lower)| upper - lower).collect();
+        let places: Vec<_> = modes(&heights, &widths)
+            .iter()
+            .map(|&row| rounded(thetas[row], 0.5 * (thetas[thetas.len() - 1] - thetas[0])))
+            .collect();
         let peaks = match &places[..] {
             [] => "no clear peak".into(),
             [only] => format!("one peak, near {only}"),
@@ -182,8 +189,11 @@ mod tests {
 
     #[test]
     fn only_peaks_that_stand_out_are_modes() {
-        assert_eq!(modes(&[0.0, 0.5, 1.0, 0.97, 0.99, 0.4, 0.0]), [2]);
-        assert_eq!(modes(&[0.9, 0.2, 0.1, 0.3, 0.1, 0.11, 0.1, 1.0]), [0, 3, 7]);
-        assert!(modes(&[0.0, 0.0]).is_empty());
+        assert_eq!(modes(&[0.0, 0.5, 1.0, 0.97, 0.99, 0.4, 0.0], &[0.0; 7]), [2]);
+        assert_eq!(modes(&[0.9, 0.2, 0.1, 0.3, 0.1, 0.11, 0.1, 1.0], &[0.0; 8]), [0, 3, 7]);
+        assert!(modes(&[0.0, 0.0], &[0.0; 2]).is_empty());
+        let humps = [0.0, 0.9, 0.6, 1.0, 0.0];
+        assert_eq!(modes(&humps, &[0.5; 5]), [1, 3]);
+        assert_eq!(modes(&humps, &[0.1, 2.0, 2.0, 2.0, 0.1]), [3]);
     }
 }

@@ -129,6 +129,18 @@ fn the_findings_tell_two_peaks_from_one() {
 }
 
 #[test]
+fn noise_in_a_vague_density_makes_no_peaks() {
+    let effects =
+        [28.0, 8.0, -3.0, 7.0, -1.0, 1.0, 18.0, 12.0].into_iter().zip([15.0, 10.0, 16.0, 11.0, 9.0, 11.0, 10.0, 18.0]);
+    let schools = Observations::Estimates(effects.map(|(effect, error)| [effect, error * error]).collect());
+    for seed in 1..=5 {
+        let settings = FitOptions { seed: Some(seed), ..options(Family::Dpm, ItemModel::Rasch, 500) };
+        let finding = page(schools.clone(), &settings).findings.swap_remove(0);
+        assert!(finding.contains("one peak"), "{finding}");
+    }
+}
+
+#[test]
 fn the_methods_hold_the_settings() {
     let mut settings = options(Family::Dpm, ItemModel::ThreePl, 21);
     (settings.seed, settings.population.base, settings.population.prior.alpha) =
