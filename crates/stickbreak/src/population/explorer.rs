@@ -34,6 +34,8 @@ pub enum Move {
     Reweigh,
     /// Shifts or stretches all atoms together with a learned base measure.
     Drift,
+    /// Carries the heavy atoms along the ridge of the posterior.
+    Glide,
 }
 
 /// A population in the middle of a run of moves.
@@ -44,14 +46,6 @@ pub struct Explorer<'a> {
     pub(super) hyper: Hyper,
     pub(super) base: Base,
     pub(super) ln_base_constant: f64,
-}
-
-/// A tuning constant.
-pub fn knob(index: usize, default: f64) -> f64 {
-    static KNOBS: std::sync::LazyLock<Vec<Option<f64>>> = std::sync::LazyLock::new(|| {
-        (0..40).map(|i| std::env::var(format!("K{i}")).ok().map(|v| v.parse().unwrap())).collect()
-    });
-    KNOBS[index].unwrap_or(default)
 }
 
 impl<'a> Explorer<'a> {
@@ -96,6 +90,7 @@ impl<'a> Explorer<'a> {
             Move::Slide => self.slide(random),
             Move::Reweigh => self.reweigh(random),
             Move::Drift => self.drift(random),
+            Move::Glide => self.glide(random),
         }
     }
 
@@ -109,6 +104,8 @@ impl<'a> Explorer<'a> {
             (Move::Nudge, 2.5),
             (Move::Reweigh, is_process * 0.7),
             (Move::Drift, f64::from(self.rules.base.can_collapse()) * 0.7),
+            // A glide costs as much as 12 sqrt(units) other moves, and pays only where the ridge is narrow.
+            (Move::Glide, is_process * f64::from(self.rules.units > 2_000.0) * 2.0 / self.rules.units.sqrt()),
         ];
         let total: f64 = menu.iter().map(|(_, share)| share).sum();
         for _ in 0..moves {

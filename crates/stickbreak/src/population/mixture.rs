@@ -68,6 +68,15 @@ impl<'a> Mixture<'a> {
         self.ln_likelihood
     }
 
+    pub(super) fn source(&self) -> &'a dyn Columns {
+        self.source
+    }
+
+    /// Each group's likelihood under the whole mixture.
+    pub fn into_totals(self) -> Vec<Block> {
+        self.total
+    }
+
     /// Lets `edit` change the weights of the atoms and append new ones.
     pub(super) fn rewrite(&mut self, edit: impl FnOnce(&mut Vec<Atom>)) {
         edit(&mut self.atoms);

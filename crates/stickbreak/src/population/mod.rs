@@ -4,6 +4,7 @@
 
 mod base;
 mod explorer;
+mod glide;
 pub mod law;
 mod mixture;
 mod moves;
@@ -13,7 +14,7 @@ mod regroup;
 use serde::{Deserialize, Serialize};
 
 pub use base::{AtomMoments, Base, BasePrior, Hyper, LearnedBase};
-pub use explorer::{Explorer, Move, Rules, knob};
+pub use explorer::{Explorer, Move, Rules};
 pub use mixture::{Columns, Mixture};
 pub use regroup::redraw_atoms;
 

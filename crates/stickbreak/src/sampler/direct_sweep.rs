@@ -2,13 +2,14 @@
 
 use rand::RngExt;
 
+use super::WARM_UP;
 use super::chain::{ChainState, Sampler, Sweep, Sweeper};
-use super::population_step::{self, Pace, StandIn};
+use super::population_step::{self, Pace, StandIn, WINDOW};
 use crate::data::Observations;
 use crate::measurement::direct::Direct;
 use crate::numerics::random::{Random, normal};
 use crate::options::{Family, FitOptions};
-use crate::population::{Atom, Base, BasePrior, LearnedBase, Mixture, PopulationDraw, Rules, knob};
+use crate::population::{Atom, Base, BasePrior, LearnedBase, Mixture, PopulationDraw, Rules};
 use crate::prior::FitPrior;
 
 /// The few facts about the data on which the default base measure rests. Each changes with the units of measurement.
@@ -116,7 +117,7 @@ impl Sampler for DirectModel<'_> {
             Atom { weight, mean: unit.map_or(centre, |[estimate, ..]| 0.8 * estimate + 0.2 * centre), variance }
         };
         let population = population_step::start(&self.rules(), chain, hyper, random, place);
-        let groups = knob(25, if self.scale.noise == 0.0 { 64.0 } else { 128.0 }) as usize;
+        let groups = (self.units.sqrt() as usize).clamp(128, 512);
         ChainState { sweeps: 0, population, stand_in: StandIn::new(groups), items: None }
     }
 
@@ -125,30 +126,34 @@ impl Sampler for DirectModel<'_> {
     }
 
     fn sweeper(&self, _: &ChainState) -> Box<dyn Sweeper + '_> {
-        Box::new(DirectSweeper { model: self, stand_in: None, ln_likelihood: None })
+        Box::new(DirectSweeper { model: self, compressed: None, ln_likelihood: None })
     }
 }
 
 struct DirectSweeper<'a> {
     model: &'a DirectModel<'a>,
     /// The stand-in, with the size that was asked of it.
-    stand_in: Option<(usize, Direct)>,
+    compressed: Option<(usize, Direct)>,
     ln_likelihood: Option<f64>,
 }
 
 impl DirectSweeper<'_> {
     fn sweep_by_stand_in(&mut self, pace: Pace, state: &mut ChainState, random: &mut Random) -> (Vec<u32>, f64) {
         let (model, groups) = (self.model, state.stand_in.groups);
-        self.stand_in.take_if(|(size, _)| *size != groups);
-        let (_, stand_in) = self
-            .stand_in
-            .get_or_insert_with(|| (groups, model.direct.compressed(groups, (0.3 * model.scale.spread).powi(2))));
         let current = &state.population;
+        self.compressed.take_if(|(size, _)| *size != groups);
+        let compress = || (groups, model.direct.compressed(groups, (0.7 * model.scale.spread).powi(2)));
+        let (_, compressed) = self.compressed.get_or_insert_with(compress);
+        // Plain values lie on a line, where the stand-in is accurate as it is.
+        if state.stand_in.counts.is_empty() && (WINDOW..=WARM_UP).contains(&state.sweeps) && model.scale.noise > 0.0 {
+            state.stand_in.counts = compressed.calibrated_counts(&model.direct, &current.atoms, model.scale.noise);
+        }
+        let stand_in = compressed.recounted(&state.stand_in.counts);
         // The stream is copied so that a resumed chain, which has to work this out, draws as an unbroken one does.
         let before = self.ln_likelihood.unwrap_or_else(|| model.judge(&current.atoms, &mut random.clone()).0);
         let (proposal, stand_in_gain) = pace.propose(model.rules(), &stand_in.columns(&current.atoms), current, random);
         let (mut ln_likelihood, mut sizes) = model.judge(&proposal.atoms, random);
-        if state.stand_in.accepts(ln_likelihood - before - stand_in_gain, state.sweeps, random) {
+        if state.stand_in.accepts(ln_likelihood - before, stand_in_gain, state.sweeps, random) {
             state.population = proposal;
         } else {
             (ln_likelihood, sizes) = model.judge(&current.atoms, random);

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use crate::numerics::random::{Random, accept, normal, uniform};
-use crate::population::knob;
 
 const MOST_STEPS: f64 = 64.0;
 

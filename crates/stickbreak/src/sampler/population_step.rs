@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::WARM_UP;
 use crate::numerics::random::{self, Random};
-use crate::population::{Atom, Base, Columns, Explorer, Hyper, Population, PopulationDraw, Rules, knob};
+use crate::population::{Atom, Base, Columns, Explorer, Hyper, Population, PopulationDraw, Rules};
 
-/// Until this sweep every proposal is taken, since a chain that starts far out could otherwise stay there.
-const TRUSTING: u64 = 24;
+/// Until this sweep, a proposal that raises the exact likelihood is taken without a test.
+const CLIMBING: u64 = 64;
 /// Proposals between looks at the acceptance rate, during warm-up.
-const WINDOW: u32 = 16;
+pub(super) const WINDOW: u64 = 16;
 
 /// How much a sweep does to the population.
 #[derive(Debug, Clone, Copy)]
@@ -29,8 +29,8 @@ impl Pace {
             return Self { rounds: 2, moves: 10 };
         }
         let size = rules.units / 500.0;
-        let rounds = knob(20, rounds_at_500) * size.powf(knob(21, 0.3));
-        let moves = knob(22, 24.0) * size.powf(knob(23, 0.25));
+        let rounds = rounds_at_500 * size.powf(0.3);
+        let moves = 24.0 * size.powf(0.25);
         Self { rounds: (rounds.round() as usize).max(2), moves: (moves as usize).max(8) }
     }
 
@@ -75,18 +75,18 @@ impl Pace {
 }
 
 /// The size of a chain's stand-in likelihood, which doubles during warm-up while too few proposals pass.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct StandIn {
     pub groups: usize,
-    #[serde(skip)]
-    tried: u32,
+    /// The calibrated counts of a stand-in for effects; none while they are due to be worked out.
+    pub counts: Vec<u32>,
     #[serde(skip)]
     passed: f64,
 }
 
 impl StandIn {
     pub fn new(groups: usize) -> Self {
-        Self { groups, tried: 0, passed: 0.0 }
+        Self { groups, counts: Vec::new(), passed: 0.0 }
     }
 
     /// Whether it would be enough smaller than a likelihood of this many groups to be worth its rejections.
@@ -94,20 +94,21 @@ impl StandIn {
         groups > self.groups.saturating_mul(2)
     }
 
-    /// Decides on a proposal, given the exact change in log likelihood less the stand-in's.
-    pub fn accepts(&mut self, ln_ratio: f64, sweep: u64, random: &mut Random) -> bool {
-        if (TRUSTING..WARM_UP).contains(&sweep) {
-            self.tried += 1;
-            self.passed += ln_ratio.min(0.0).exp();
-            if self.tried == WINDOW || sweep + 1 == WARM_UP {
-                if knob(39, 0.0) > 0.0 {
-                    eprintln!("sweep {sweep} groups {} passed {:.2}", self.groups, self.passed / f64::from(self.tried));
+    /// Decides on a proposal, given the changes in the exact log likelihood and in the stand-in's.
+    pub fn accepts(&mut self, gain: f64, stand_in_gain: f64, sweep: u64, random: &mut Random) -> bool {
+        // A chain that starts far out could stay there, since the stand-in's error grows with the distance moved.
+        let is_climbing = sweep < CLIMBING && gain > 0.0;
+        let ln_ratio = if is_climbing { 0.0 } else { gain - stand_in_gain };
+        if sweep < WARM_UP {
+            self.passed += ln_ratio.exp().min(1.0);
+            if (sweep + 1).is_multiple_of(WINDOW) {
+                let is_poor = std::mem::take(&mut self.passed) < 0.4 * WINDOW as f64;
+                if is_poor || sweep < CLIMBING {
+                    *self = Self::new(if is_poor { 2 * self.groups } else { self.groups });
                 }
-                let is_poor = self.tried == WINDOW && self.passed < knob(24, 0.5) * f64::from(WINDOW);
-                *self = Self::new(if is_poor { 2 * self.groups } else { self.groups });
             }
         }
-        (sweep < TRUSTING && ln_ratio.is_finite()) || random::accept(random, ln_ratio)
+        random::accept(random, ln_ratio)
     }
 }
 

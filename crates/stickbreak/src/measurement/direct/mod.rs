@@ -1,5 +1,6 @@
 //! Estimates, counts and plain values: likelihoods with no parameters of their own, integrated unit by unit.
 
+mod calibrate;
 mod compress;
 mod counts;
 mod scorer;

@@ -128,4 +128,9 @@ fn a_stand_in_follows_the_exact_likelihood() {
         gain(&stand_in),
         gain(&direct)
     );
+    // Calibration makes even a coarse stand-in that good.
+    let coarse = direct.compressed(48, 0.1);
+    let counts = coarse.calibrated_counts(&direct, &[Atom { weight: 1.0, mean: 0.0, variance: 1.0 }], 0.4);
+    assert_eq!(counts.iter().sum::<u32>(), 20_000);
+    assert!((gain(&direct) - gain(&coarse.recounted(&counts))).abs() < 0.5);
 }

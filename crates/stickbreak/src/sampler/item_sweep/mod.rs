@@ -16,7 +16,7 @@ use crate::measurement::items::{Design, ItemLikelihood, NodeMasses, fit_span};
 use crate::numerics::grid::Span;
 use crate::numerics::random::{Random, normal};
 use crate::options::{Anchor, Family, FitOptions};
-use crate::population::{Affine, Atom, AtomMoments, Base, BasePrior, Hyper, PopulationDraw, Rules, knob};
+use crate::population::{Affine, Atom, AtomMoments, Base, BasePrior, Hyper, PopulationDraw, Rules};
 use crate::prior::FitPrior;
 
 /// Sweeps between checks of the grid.
@@ -207,7 +207,7 @@ impl ItemSweeper<'_> {
         let table = self.likelihood.binned_table(reference, state.stand_in.groups);
         let (proposal, stand_in_gain) = pace.propose(rules, &table, &state.population, random);
         let settled = self.settle(&proposal.atoms, Some(random));
-        if state.stand_in.accepts(settled.ln_likelihood - before - stand_in_gain, state.sweeps, random) {
+        if state.stand_in.accepts(settled.ln_likelihood - before, stand_in_gain, state.sweeps, random) {
             state.population = proposal;
             return settled;
         }
@@ -244,16 +244,6 @@ impl ItemSweeper<'_> {
         if state.sweeps < WARM_UP {
             self.gradients.push(start.gradient);
             self.adapt(chance, items, state);
-        }
-        if knob(39, 0.0) > 0.0 && state.sweeps % 80 == 0 {
-            eprintln!(
-                "sweep {} step {:.3} {:?} blocks {} err {:e}",
-                state.sweeps,
-                items.hamiltonian.step,
-                items.span,
-                items.span.blocks(),
-                items.grid_error
-            );
         }
     }
 }

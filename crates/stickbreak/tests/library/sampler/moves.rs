@@ -80,7 +80,7 @@ fn keeps_the_prior(name: &str, base: &dyn BasePrior, step: impl Fn(&mut Explorer
 #[test]
 fn each_metropolis_move_keeps_the_prior() {
     for scale in [1.01, 0.0] {
-        for kind in [Move::Nudge, Move::BirthOrDeath, Move::SplitOrMerge, Move::Slide, Move::Reweigh] {
+        for kind in [Move::Nudge, Move::BirthOrDeath, Move::SplitOrMerge, Move::Slide, Move::Reweigh, Move::Glide] {
             let name = format!("{kind:?} with kernel scale {scale}");
             keeps_the_prior(&name, &Base::new([0.5, 2.0, 2.01, scale]), |explorer, random| {
                 explorer.attempt(kind, random)
