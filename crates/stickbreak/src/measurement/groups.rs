@@ -31,7 +31,7 @@ impl Groups {
             }));
         }
         drop(places);
-        found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        found.sort_unstable_by_key(|entry| entry.0);
         let mut sorted_place = vec![0; found.len()];
         for (place, &(_, _, first_place)) in (0..).zip(&found) {
             sorted_place[first_place] = place;

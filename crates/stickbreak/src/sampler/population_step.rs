@@ -31,7 +31,7 @@ impl Pace {
         let size = rules.units / 500.0;
         let rounds = rounds_at_500 * size.powf(0.3);
         let moves = 24.0 * size.powf(0.25);
-        Self { rounds: (rounds.round() as usize).max(2), moves: (moves as usize).max(8) }
+        Self { rounds: (rounds.round() as usize).max(3), moves: (moves as usize).max(8) }
     }
 
     /// Moves the population under its exact likelihood. Returns the cluster sizes and the columns' log likelihood.

@@ -130,7 +130,9 @@ fn units(fit: &Fit) -> Table {
 #[test]
 fn equal_responses_get_equal_estimates_and_no_answers_get_the_population() {
     let mut rows = vec![vec![None; 3]];
-    rows.extend((0..3_000u32).map(|person| (0..3).map(|item| Some(u8::from(person % 11 >> item & 1 == 1))).collect()));
+    rows.extend(
+        (0..3_000u32).map(|person| (0..3).map(|item| Some(u8::from(((person % 11) >> item) & 1 == 1))).collect()),
+    );
     let fit = fit(&responses(&[2; 3], rows), r#"{"draws":500}"#);
     let table = units(&fit);
     let column = |name: &str| table.numbers(name).unwrap();
