@@ -31,7 +31,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     check(&values::read(&sheet, &common, None));
 
     let columns = ResponseColumns { items, exclude, wrong, ..Default::default() };
-    let anchors::Bank { anchors, labels } = anchors::read(&sheet).unwrap_or_default();
+    let anchors::Bank { anchors, labels } = anchors::read(&sheet, None).unwrap_or_default();
     let key =
         if key.len() == 1 { Key::from_sheet(&sheet).ok() } else { (!key.is_empty()).then_some(Key::InOrder(key)) };
     for model in [ItemModel::Rasch, ItemModel::Pcm] {

@@ -155,7 +155,8 @@ pub(crate) fn irt(request: IrtRequest, context: &Context) -> Result<Outcome> {
     let side_table = |path: &Path| context.sheet(path, &FileOptions::default());
     let mut labels = Vec::new();
     if let Some(path) = &request.anchor {
-        anchors::Bank { anchors: items.anchored, labels } = anchors::read(&*side_table(path)?)?;
+        anchors::Bank { anchors: items.anchored, labels } =
+            anchors::read(&*side_table(path)?, request.input.columns.decimal)?;
     }
     let key = match &request.key[..] {
         [] => None,

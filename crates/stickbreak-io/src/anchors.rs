@@ -2,7 +2,7 @@
 
 use stickbreak::{data::ItemLabel, limits, options::Anchor, require};
 
-use crate::{CommonColumns, Result, Sheet, number::Numbers, refuse, write};
+use crate::{Mark, Result, Sheet, number::Numbers, refuse, write};
 
 /// Items whose parameters are known.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -14,7 +14,7 @@ pub struct Bank {
 }
 
 /// Reads the columns `item`, `difficulty` or `threshold_1` and on, `discrimination`, `guessing` and `categories`.
-pub fn read(sheet: &Sheet) -> Result<Bank> {
+pub fn read(sheet: &Sheet, decimal: Option<Mark>) -> Result<Bank> {
     let mut thresholds = Vec::new();
     while thresholds.len() < limits::CATEGORIES
         && let Some(column) = sheet.recognise(&[&format!("threshold{}", thresholds.len() + 1)])?
@@ -28,8 +28,7 @@ pub fn read(sheet: &Sheet) -> Result<Bank> {
     };
     let named = [difficulty, sheet.recognise(&["discrimination"])?, sheet.recognise(&["guessing"])?];
     let used: Vec<usize> = named.into_iter().flatten().chain(thresholds.iter().copied()).collect();
-    let options = CommonColumns::default();
-    let numbers = Numbers::new(sheet, &used, &options);
+    let numbers = Numbers::without_codes(sheet, &used, decimal);
     let values = |column: Option<usize>| column.map_or(Ok(vec![f64::NAN; sheet.rows()]), |at| numbers.column(at));
     let [difficulties, slopes, guessing] = named.map(values);
     let (difficulties, slopes, guessing) = (difficulties?, slopes?, guessing?);

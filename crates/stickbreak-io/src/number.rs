@@ -70,13 +70,20 @@ pub(crate) fn is_code(cell: Cell, code: &str) -> bool {
 /// Reads the numeric columns of a sheet, which settle the decimal mark between them.
 pub(crate) struct Numbers<'a> {
     sheet: &'a Sheet,
-    options: &'a CommonColumns,
+    decimal: Option<Mark>,
+    /// The codes of `--missing`, if it applies to these columns.
+    missing: Option<&'a [String]>,
     shows_point: bool,
     shows_comma: bool,
 }
 
 impl<'a> Numbers<'a> {
     pub(crate) fn new(sheet: &'a Sheet, columns: &[usize], options: &'a CommonColumns) -> Self {
+        Self { missing: Some(&options.missing), ..Self::without_codes(sheet, columns, options.decimal) }
+    }
+
+    /// For frequencies and item parameters, where 9 is just 9.
+    pub(crate) fn without_codes(sheet: &'a Sheet, columns: &[usize], decimal: Option<Mark>) -> Self {
         let shows = |sign: char, mark, other| {
             columns.iter().flat_map(|&column| sheet.cells(column).levels()).any(|cell| {
                 matches!(cell, Cell::Text(text)
@@ -84,7 +91,7 @@ impl<'a> Numbers<'a> {
             })
         };
         let (shows_point, shows_comma) = (shows('.', Mark::Point, Mark::Comma), shows(',', Mark::Comma, Mark::Point));
-        Self { sheet, options, shows_point, shows_comma }
+        Self { sheet, decimal, missing: None, shows_point, shows_comma }
     }
 
     /// Each row's number, or NaN where it is missing.
@@ -101,14 +108,14 @@ impl<'a> Numbers<'a> {
     }
 
     fn value(&self, cell: Cell) -> Result<f64, String> {
-        if cell.is_missing() || self.options.missing.iter().any(|code| is_code(cell, code)) {
+        if cell.is_missing() || self.missing.unwrap_or_default().iter().any(|code| is_code(cell, code)) {
             return Ok(f64::NAN);
         }
         let text = match cell {
             Cell::Number(value) => return Ok(value),
             other => other.label(),
         };
-        let value = match self.options.decimal {
+        let value = match self.decimal {
             Some(mark) => spelled(&text, mark),
             None => match (spelled(&text, Mark::Point), spelled(&text, Mark::Comma)) {
                 (Some(point), Some(comma)) if point != comma => Some(self.settle(&text, point, comma)?),
@@ -116,8 +123,8 @@ impl<'a> Numbers<'a> {
             },
         };
         value.ok_or_else(|| {
-            let missing =
-                crate::phrase::flag("missing", self.options.missing.iter().map(String::as_str).chain([&*text]));
+            let Some(codes) = self.missing else { return "which is not a number".to_owned() };
+            let missing = crate::phrase::flag("missing", codes.iter().map(String::as_str).chain([&*text]));
             format!("which is not a number; correct it, or add {missing} if it means no value")
         })
     }

@@ -2,10 +2,10 @@
 
 use std::io::Cursor;
 
-use calamine::{Data, Reader, SheetVisible};
+use calamine::{Data, Range, Reader, SheetVisible};
 
 use super::grid::{Grid, Head};
-use crate::{Cell, Error, Result, Sheet, phrase, refuse};
+use crate::{Cell, Error, Result, Sheet, number::lenient, phrase, refuse};
 
 pub(super) fn parse(bytes: &[u8], wanted: Option<&str>) -> Result<Sheet> {
     let damaged = |cause: calamine::Error| Error::Invalid(format!("it is not a sound workbook: {cause}"));
@@ -17,6 +17,12 @@ pub(super) fn parse(bytes: &[u8], wanted: Option<&str>) -> Result<Sheet> {
             let range = workbook.worksheet_range(&sheet.name).map_err(damaged)?;
             found.extend((!range.is_empty()).then_some((sheet.name, range)));
         }
+    }
+    // A page of notes is one column with no number in it.
+    let is_notes =
+        |range: &Range<Data>| range.width() == 1 && range.cells().all(|(.., data)| lenient(cell(data)).is_none());
+    if !found.iter().all(|(_, range)| is_notes(range)) {
+        found.retain(|(_, range)| !is_notes(range));
     }
     let (name, range) = match (found.len(), wanted) {
         (1, _) => found.swap_remove(0),

@@ -52,7 +52,10 @@ impl Key {
                 for (name, answer) in pairs {
                     require!(by_name.insert(name.as_str(), answer.as_str()).is_none(), "the key has {name} twice");
                 }
-                items.iter().map(|item| by_name.get(item).copied().unwrap_or("")).collect()
+                let in_any_case =
+                    |item: &str| pairs.iter().find(|(name, _)| name.to_lowercase() == item.to_lowercase());
+                let answer = |item: &&str| by_name.get(item).copied().or_else(|| Some(&in_any_case(item)?.1));
+                items.iter().map(|item| answer(item).unwrap_or("")).collect()
             }
         };
         let is_lacking = |answer: &str| answer.is_empty() || Cell::Text(answer).is_missing();

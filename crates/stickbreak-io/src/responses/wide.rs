@@ -183,9 +183,7 @@ fn check_identifiers(sheet: &Sheet, id: usize) -> Result<()> {
 }
 
 fn read_frequencies(sheet: &Sheet, column: usize, common: &CommonColumns) -> Result<Vec<usize>> {
-    // A frequency of 9 is not a missing answer.
-    let options = CommonColumns { decimal: common.decimal, ..CommonColumns::default() };
-    let values = Numbers::new(sheet, &[column], &options).column(column)?;
+    let values = Numbers::without_codes(sheet, &[column], common.decimal).column(column)?;
     let frequency = |(row, value): (usize, f64)| match value {
         _ if sheet.cells(column).get(row) == Cell::Empty && sheet.is_blank(row) => Ok(0),
         _ if value > limits::UNITS as f64 => {

@@ -93,18 +93,19 @@ fn anchors_are_read_from_a_table_of_items() {
         discrimination,
         guessing: None,
     };
-    let anchors = anchors::read(&sheet(text)).unwrap().anchors;
+    let anchors = anchors::read(&sheet(text), None).unwrap().anchors;
     assert_eq!(anchors, [anchor("=a", &[0.5], Some(1.5)), anchor("b", &[-1.0, 1.0], None)]);
     let mut flags = ordinal();
     flags.test.anchors = &anchors;
     assert_eq!(codes(&flags.data("=a,b\n0,0\n1,1\n")), [vec![0, 1], vec![0, 1, 2]]);
-    assert_refused(anchors::read(&sheet("item,b\nq,1\n")), &["difficulty"]);
-    assert_refused(anchors::read(&sheet("item,difficulty\nq,1\nq,2\n")), &["second time in row 2"]);
+    assert_refused(anchors::read(&sheet("item,b\nq,1\n"), None), &["difficulty"]);
+    assert_refused(anchors::read(&sheet("item,difficulty\nq,1\nq,2\n"), None), &["second time in row 2"]);
 }
 
 #[test]
 fn an_anchored_item_keeps_the_codes_that_its_thresholds_belong_to() {
-    let bank = anchors::read(&sheet("item,categories,threshold_1,threshold_2\na,0 1 2,0,1\nb,2 1 0,0,1\n")).unwrap();
+    let bank =
+        anchors::read(&sheet("item,categories,threshold_1,threshold_2\na,0 1 2,0,1\nb,2 1 0,0,1\n"), None).unwrap();
     let (reverse, mut flags) = (words("b"), ordinal());
     flags.test = NewTest { anchors: &bank.anchors, labels: &bank.labels, ..flags.test };
     assert_eq!(patterns(&flags.data("a,b\n1,2\n2,1\n")), ["10", "21"]);

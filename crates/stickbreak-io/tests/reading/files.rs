@@ -84,7 +84,7 @@ fn items_may_be_numbered_but_a_header_is_needed() {
 fn a_workbook_gives_the_same_data() {
     assert_eq!(data(include_bytes!("files/titled.xlsx")), data(CLEAN));
     let two_sheets = include_bytes!("files/two-sheets.xlsx").to_vec();
-    assert_refused(try_sheet(&two_sheets), &["Notes, Spring test", "--sheet"]);
+    assert_refused(try_sheet(&two_sheets), &["sheets Autumn test, Spring test;", "--sheet"]);
     let options = FileOptions { sheet: Some("spring test".into()), ..FileOptions::default() };
     let sheet = file::parse(two_sheets.clone(), &options).unwrap();
     let reading = responses::read(&sheet, &Default::default(), &Default::default(), Default::default());

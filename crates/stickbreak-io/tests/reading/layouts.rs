@@ -61,7 +61,7 @@ const RAW: &str = "id,q1,q2,q10\n007,B,d,a\nZoë,C,,A\nc,,C,B\nd,b,C,D\n";
 fn a_key_scores_raw_answers() {
     let keys = [
         Key::InOrder(words("B,C,A")),
-        Key::from_sheet(&sheet("q10,q1,q2\nA,B,C\n")).unwrap(),
+        Key::from_sheet(&sheet("Q10,Q1,Q2\nA,B,C\n")).unwrap(),
         Key::from_sheet(&sheet("Item,Key\nq2,C\nq1,B|E\nq10,A\nother,A\n")).unwrap(),
     ];
     for key in &keys {
