@@ -205,6 +205,13 @@ impl Default for CellsBuilder {
 }
 
 impl CellsBuilder {
+    /// Room that is set aside at once leaves no holes in the heap, as many columns growing in step do.
+    pub(crate) fn with_room(rows: usize) -> Self {
+        let mut builder = Self::default();
+        builder.cells.codes = Codes::Narrow(Vec::with_capacity(rows));
+        builder
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, cell: Cell) {
         let code = match cell.shortcut() {

@@ -28,7 +28,7 @@ pub(super) fn parse(bytes: &[u8], options: &FileOptions) -> Result<Sheet> {
 
     let mut head = grid::Head::default();
     each_record(&text, delimiter, |line, record| head.take(line, record.iter().map(cell)))?;
-    let mut grid = Grid::new(&head)?;
+    let mut grid = Grid::new(&head, text.bytes().filter(|&byte| byte == delimiter || byte == b'\n').count())?;
     each_record(&text, delimiter, |line, record| {
         grid.push(line, record.len(), record.iter().map(cell)).map(|()| true)
     })?;

@@ -43,7 +43,7 @@ pub(super) fn parse(bytes: &[u8], wanted: Option<&str>) -> Result<Sheet> {
             break;
         }
     }
-    let mut grid = Grid::new(&head)?;
+    let mut grid = Grid::new(&head, range.width() * range.height())?;
     for (line, row) in (first_line..).zip(range.rows()) {
         grid.push(line, row.len(), row.iter().map(cell))?;
     }

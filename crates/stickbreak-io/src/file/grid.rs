@@ -101,7 +101,8 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    pub(super) fn new(head: &Head) -> Result<Self> {
+    /// `cells` is about how many the file holds.
+    pub(super) fn new(head: &Head, cells: usize) -> Result<Self> {
         require!(!head.0.is_empty(), "it is empty");
         let (titles, rest) = head.0.split_at(head.header());
         let (header, body) = (&rest[0], &rest[1..]);
@@ -124,7 +125,7 @@ impl Grid {
         names.truncate(length);
         Ok(Self {
             header_line: header.line,
-            columns: names.iter().map(|_| CellsBuilder::default()).collect(),
+            columns: names.iter().map(|_| CellsBuilder::with_room(cells / length)).collect(),
             names,
             length,
             rows: 0,
