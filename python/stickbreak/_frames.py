@@ -32,7 +32,7 @@ def column(name: object, values: "pd.Series[Any]") -> InputColumn:
     if kind in "biuf" and not is_too_long:
         return str(name), np.require(values.to_numpy(dtype=np.float64, na_value=np.nan), requirements=["C", "A"]), []
     is_ordered = isinstance(values.dtype, pd.CategoricalDtype) and values.dtype.ordered
-    codes, levels = pd.factorize(values)
+    codes, levels = pd.factorize(values.map(label, na_action="ignore") if values.dtype == object else values)
     # The code of a missing value is -1.
     labels = np.array([*map(label, levels), None], dtype=object)
     return str(name), labels[codes].tolist(), [label(level) for level in values.cat.categories] if is_ordered else []
@@ -72,7 +72,7 @@ def as_frame(data: Data) -> pd.DataFrame:
         return from_array(array).to_frame("value")
     if array.ndim == 2:
         return pd.DataFrame({f"item{at + 1}": from_array(array[:, at]) for at in range(array.shape[1])})
-    raise TypeError(f"expected a table, or an array of 1 or 2 dimensions, not {type(data).__name__} of {array.ndim}")
+    raise TypeError(f"this {type(data).__name__} is neither a table nor an array of 1 or 2 dimensions")
 
 
 def columns(data: Data, id: str | None) -> Iterator[InputColumn]:

@@ -103,6 +103,8 @@ def test_effects_and_values(examples):
         ({"model": "4pl"}, ValueError, "model= is wrong.*rasch"),
         ({"chains": 1.5}, ValueError, "chains= is wrong"),
         ({"alpha": float("nan")}, ValueError, "alpha= is wrong"),
+        ({"id": [1], "frequency": [1]}, ValueError, "(id|frequency)= is wrong"),
+        ({"force": "no"}, ValueError, "force= is wrong"),
         ({"chains": 0}, ValueError, "chains= must be"),
         ({"slope_prior": (0, 1)}, ValueError, 'slope_prior= needs model="2pl"'),
         ({"prior": (1, 1), "alpha_prior": (1, 1)}, ValueError, "not both"),

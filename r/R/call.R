@@ -36,6 +36,9 @@ tick <- function(text) {
 with_prior <- function(options) {
   if (is.null(options[["prior"]])) return(options)
   if (!is.null(options[["alpha_prior"]])) refuse("give prior = or alpha_prior =, not both")
+  if (is_path(options[["prior"]]) && options[["prior"]] %in% c("dpm", "dp", "normal")) {
+    refuse("prior is the prior on alpha; choose the population with population = ", deparse(options[["prior"]]))
+  }
   options$alpha_prior <- options[["prior"]]
   options[names(options) != "prior"]
 }

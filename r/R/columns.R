@@ -26,7 +26,7 @@ matrix_columns <- function(data) {
 
 # Any table as a named list of columns. Row names go first, under an empty name.
 as_columns <- function(data) {
-  if (length(dim(data)) > 2 || !(is.atomic(data) || is.list(data))) {
+  if (length(dim(data)) > 2 || inherits(data, "sb_result") || !(is.atomic(data) || is.list(data))) {
     refuse("expected a data frame, a matrix, a vector or the path of a file, not ", class(data)[1])
   }
   if (is.matrix(data)) {

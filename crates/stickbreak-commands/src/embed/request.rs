@@ -25,24 +25,34 @@ pub(super) fn read(mut request: Map<String, Value>) -> Result<Command> {
             _ => whole(value.take()),
         };
     }
-    let parse = |request: &Map<_, _>| Command::from_json(&Value::from(request.clone()).to_string());
-    parse(&request).map_err(|error| {
-        // Serde does not say which option it stumbled on. It is the one without which the complaint goes away.
-        let without = request.keys().filter(|name| *name != "command").map(|name| {
-            let mut rest = request.clone();
-            rest.shift_remove(name);
-            (name, parse(&rest).err())
-        });
-        let suspects = without.filter(|(_, other)| other.as_ref() != Some(&error));
-        let is_needed = |other: &Option<Error>| other.iter().any(|other| other.to_string().contains("missing field"));
-        match (suspects.min_by_key(|(_, other)| is_needed(other)), error.to_string().split_once(": ")) {
-            (Some((name, _)), Some((_, cause))) => {
-                let cause = cause.replace("usize", "a count").replace("u64", "a count").replace("f64", "a number");
-                Error::Invalid(format!("--{} is wrong: {cause}", name.replace('_', "-")))
-            }
-            _ => error,
+    parse(&request).map_err(|error| match (culprit(request, &error), error.to_string().split_once(": ")) {
+        (Some(name), Some((_, cause))) => {
+            let cause = cause.replace("usize", "a count").replace("u64", "a count").replace("f64", "a number");
+            Error::Invalid(format!("--{} is wrong: {cause}", name.replace('_', "-")))
         }
+        _ => error,
     })
+}
+
+fn parse(request: &Map<String, Value>) -> Result<Command> {
+    Command::from_json(&Value::from(request.clone()).to_string())
+}
+
+/// Serde does not say which option it stumbled on. So drop every option without which the complaint stays the same:
+/// the wrong one is left, beside any that are required.
+fn culprit(mut request: Map<String, Value>, error: &Error) -> Option<String> {
+    let names: Vec<String> = request.keys().filter(|name| *name != "command").cloned().collect();
+    let mut required = None;
+    for name in names {
+        let mut rest = request.clone();
+        rest.shift_remove(&name);
+        match parse(&rest) {
+            Err(other) if other == *error => request = rest,
+            Err(other) if other.to_string().contains("missing field") => required = Some(name),
+            _ => return Some(name),
+        }
+    }
+    required
 }
 
 fn listed(value: Value) -> Vec<Value> {

@@ -26,7 +26,8 @@ impl Language {
             if let Some(command) = words.next_if(|next| word == "stickbreak" && COMMANDS.contains(next)) {
                 spelt.push(format!("{}{command}() with", self.pick("sb_", "stickbreak.")));
             } else if let Some((flag, mut end)) = flag(word) {
-                let mut value = if flag == "force" { self.pick("TRUE", "True") } else { "" }.to_owned();
+                let is_advice = flag == "force" && words.peek() != Some(&"is");
+                let mut value = if is_advice { self.pick("TRUE", "True") } else { "" }.to_owned();
                 if let Some(next) = words.next_if(|next| end.is_empty() && is_value(parted(next).0)) {
                     (value, end) = (self.value(parted(next).0), parted(next).1);
                 }
