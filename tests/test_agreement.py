@@ -1,7 +1,9 @@
 """The command line, R and Python are one program."""
 
+import functools
 import inspect
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -71,6 +73,21 @@ def test_every_flag_is_an_argument(command):
     assert expected
     assert expected <= in_python
     assert set(r(f"cat(names(formals(sb_{command})))").split()) == in_python - {"executor"}
+
+
+def test_ctrl_c_in_r_leaves_a_run_that_python_finishes(tmp_path):
+    fit = f"sb_irt('{ROOT}/examples/lsat7.csv', '2pl', draws = 5e4, seed = 1, out = 'run', progress = TRUE)"
+    command = ["Rscript", "-e", f"library(stickbreak); tryCatch({fit}, interrupt = function(e) cat('stopped'))"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A job in the background inherits a Ctrl-C that is ignored.
+    listen = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=tmp_path, preexec_fn=listen, **pipes) as child:
+        assert "sampling" in child.stderr.read(10)
+        child.send_signal(signal.SIGINT)
+        assert child.communicate()[0] == "stopped"
+    stopped = stickbreak.load(tmp_path / "run")
+    assert not stopped.finished
+    assert stickbreak.resume(stopped, draws=stopped.draws_per_chain + 500).finished
 
 
 def test_the_versions_agree():

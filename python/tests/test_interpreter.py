@@ -8,7 +8,10 @@ from pathlib import Path
 import stickbreak
 
 ENDLESS = """
-import sys, threading, time, stickbreak
+import signal, sys, threading, time, stickbreak
+
+# A job in the background inherits a Ctrl-C that is ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def speak():
     while not sys._current_frames()[threading.main_thread().ident].f_code.co_name == "call":

@@ -89,15 +89,16 @@ test_that("reports are written, and not over other files", {
 })
 
 test_that("an interrupt stops a fit, and its folder keeps the draws", {
-  skip_on_os("windows")
   folder <- tempfile()
   real_tick <- tick
+  # The condition that Ctrl-C raises. A real signal may be ignored in the process that R CMD check starts.
+  ctrl_c <- structure(list(), class = c("interrupt", "condition"))
   local_mocked_bindings(tick = function(text) {
-    if (grepl("sampling [", text, fixed = TRUE)) tools::pskill(Sys.getpid(), tools::SIGINT)
+    if (grepl("sampling [", text, fixed = TRUE)) signalCondition(ctrl_c)
     real_tick(text)
   })
   said <- capture.output(type = "message", {
-    ended <- tryCatch(sb_irt(scored, "2pl", draws = 2e5, out = folder, progress = TRUE), interrupt = class)
+    ended <- tryCatch(sb_irt(scored, "2pl", draws = 2e4, out = folder, progress = TRUE), interrupt = class)
   })
   expect_true("interrupt" %in% ended)
   expect_match(said, "sb_resume()", fixed = TRUE, all = FALSE)
