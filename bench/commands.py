@@ -1,0 +1,82 @@
+"""Every command and model at three sizes, through the command line, and through Python and R on request."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from harness import Bench, print_table
+from targets import command, converged
+
+SIZES = (100, 1_000, 10_000)
+FITS = (
+    ("rasch", "bimodal", 0.0),
+    ("rasch", "floor", 0.1),
+    ("2pl", "skewed", 0.0),
+    ("2pl", "normal", 0.1),
+    ("3pl", "normal", 0.0),
+    ("pcm", "trimodal", 0.05),
+    ("gpcm", "uniform", 0.0),
+    ("grm", "heavy-tailed", 0.05),
+    ("effects", "skewed", 0.0),
+    ("counts", "bimodal", 0.0),
+    ("density", "trimodal", 0.0),
+)
+
+
+def through_packages(name: str, paths: Sequence[Path], **options: object) -> list[float]:
+    """The CPU seconds of one call in Python and in R, without starting the interpreter."""
+    arguments = ", ".join([*(json.dumps(str(path)) for path in paths), *(f"{k}={json.dumps(v)}" for k, v in options.items())])
+    python = f"import time, stickbreak; t = time.process_time(); stickbreak.{name}({arguments}); print(time.process_time() - t)"
+    r = f"library(stickbreak); cat(sum(system.time(sb_{name}({arguments}))[1:2]))"
+    calls = ([sys.executable, "-c", python], ["Rscript", "-e", r])
+    return [float(subprocess.run(call, check=True, capture_output=True, text=True).stdout) for call in calls]
+
+
+def commands(bench: Bench, interfaces: bool) -> None:
+    def cell(seconds: float | str, name: str, paths: Sequence[Path], **options: object) -> str:
+        others = through_packages(name, paths, **options) if interfaces else []
+        return " / ".join(f"{value:.2f}" if isinstance(value, float) else value for value in [seconds, *others])
+
+    def fits() -> Iterator[Sequence[object]]:
+        for kind, shape, missing in FITS:
+            cells = []
+            for units in SIZES:
+                data = bench.simulate(kind, units, shape, missing)
+                name, _, *model = command(kind, data)
+                options = {"model": kind} if model else {}
+                cells.append(cell(converged([bench.fit(name, data, *model)]), str(name), [data], seed=bench.seed, **options))
+            yield f"{kind}, {shape}" + (f", {missing:.0%} missing" if missing else ""), *cells
+
+    def others() -> Iterator[Sequence[object]]:
+        table: dict[str, list[str]] = {}
+        for units in (10_000, 100_000, 1_000_000):
+            data, run, normal = bench.simulate("rasch", units), bench.scratch / "run", bench.scratch / "normal"
+            out, page = ["--out", bench.scratch / "other", "--force"], str(bench.scratch / "page.html")
+            bench.fit("irt", data)
+            bench.fit("irt", data, "--population", "normal", out="normal")
+            calls: list[tuple[str, list[Path], dict[str, object], list[object]]] = [
+                ("prior", [], {"units": units}, []),
+                ("elicit", [], {"units": units, "clusters": 5}, []),
+                ("simulate", [], {"units": units}, ["irt", "--out", bench.scratch / "simulated", "--force"]),
+                ("score", [run, data], {}, []),
+                ("summary", [run], {}, []),
+                ("resume", [run], {}, out),
+                ("report", [run], {"out": page}, ["--force"]),
+                ("sensitivity", [run], {}, []),
+                ("compare", [run, normal], {}, []),
+            ]
+            for name, paths, options, flags in calls:
+                seconds = bench.run(name, *paths, *(f"--{key}={value}" for key, value in options.items()), *flags).cpu
+                options |= {"force": 1} if name == "report" else {}
+                if name == "resume":
+                    # Resuming a folder replaces it, so the packages get the copy.
+                    bench.run("summary", run, *out)
+                    paths = [bench.scratch / "other"]
+                table.setdefault(name, []).append(cell(seconds, name, paths, **options))
+        return ([f"`{name}`", *cells] for name, cells in table.items())
+
+    through = ", as command line / Python / R" if interfaces else ""
+    print_table(f"CPU seconds of a default fit{through}", ["Fit", *(f"{units:,} units" for units in SIZES)], fits())
+    print_table(f"CPU seconds of the other commands, on Rasch{through}", ["Command", "10,000", "100,000", "1,000,000"], others())

@@ -1,0 +1,118 @@
+"""The speed targets: against NIMBLE, against mirt, and against Stickbreak itself at another size."""
+
+import statistics
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from harness import Bench, Cost, print_table
+
+Row = Sequence[object]
+LONG_RUN = 10_000
+MIRT_TYPES = {"rasch": "Rasch", "2pl": "2PL", "pcm": "Rasch", "gpcm": "gpcm", "grm": "graded"}
+
+
+def command(kind: str, data: Path) -> list[object]:
+    if kind in ("effects", "counts", "density"):
+        return ["density" if kind == "density" else "effects", data]
+    return ["irt", data, "--model", kind]
+
+
+def worst_ess_per_second(bench: Bench, cost: Cost) -> float:
+    rows = bench.result("summary.csv")
+    counted = [row for row in rows if row["variable"] in ("clusters", "alpha", "largest_share") or "[" in row["variable"]]
+    return min(float(row["ess_bulk"]) for row in counted) / cost.cpu
+
+
+def nimble(bench: Bench) -> None:
+    """Worst bulk ESS per CPU second. NIMBLE's start-up and compilation are left out; nothing of ours is."""
+    cases = [
+        ("3PL, SAT12", "3pl", bench.find("sat12.csv"), [1, 3], [], 150),
+        ("2PL, 500 x 25", "2pl", bench.find("2pl_500x25.csv") or bench.simulate("2pl", 500), [1, 3], [], 300),
+        ("Rasch, 500 x 25", "rasch", bench.find("rasch_500x25.csv") or bench.simulate("rasch", 500), [1, 3], [], 2000),
+        ("Rasch, vocabulary", "rasch", bench.find("vocabulary_500x13.csv"), [1, 3], [], 2000),
+        ("Effects, 48 studies", "effects", bench.find("bangertdrowns2004.csv"), [1, 1], [0, 0.25, 2, 0.05], 60),
+        ("Density, 272 values", "density", bench.find("eruptions.csv"), [1, 3], [3.5, 2, 2, 0.2], 200),
+    ]
+    present = [(name, kind, data, *rest) for name, kind, data, *rest in cases if data]
+    # NIMBLE takes minutes, so two of its runs share the machine. Ours wait until they are over.
+    with ThreadPoolExecutor(2) as pool:
+        theirs = [
+            pool.submit(bench.peer, "nimble.R", kind, data, *prior, 40_000 if kind == "3pl" else 50_000, bench.seed, *base)
+            for _, kind, data, prior, base, _ in present
+        ]
+
+    def rows() -> Iterator[Row]:
+        for (name, kind, data, prior, base, target), peer in zip(present, theirs, strict=True):
+            settings = [*command(kind, data), "--alpha-prior", ",".join(map(str, prior))]
+            settings += ["--base", ",".join(map(str, base))] if base else []
+            long = ["--draws", LONG_RUN // 4 if kind == "3pl" else LONG_RUN]
+            runs = [([], True), (long, True), (long, False)]
+            ours = [
+                statistics.median(
+                    worst_ess_per_second(bench, bench.fit(*settings, *draws, offset=offset, avx512=avx512))
+                    for offset in range(3)
+                )
+                for draws, avx512 in runs
+            ]
+            peer_rate = peer.result()["worst_ess_per_cpu_s"]
+            yield name, peer_rate, ours[1], *(rate / peer_rate for rate in ours), f"{target:,}"
+
+    header = ["Work", "NIMBLE", "Stickbreak, long run", "Ratio, default run", "Ratio, long run", "Long, without AVX-512"]
+    print_table("Worst ESS per CPU second", [*header, "Target"], rows())
+
+
+def converged(costs: Sequence[Cost]) -> float | str:
+    return statistics.median(cost.cpu for cost in costs) if all(cost.status == 0 for cost in costs) else "not converged"
+
+
+def ratio(ours: float | str, theirs: float | str) -> float | str:
+    return ours / theirs if isinstance(ours, float) and isinstance(theirs, float) else ""
+
+
+def mirt(bench: Bench) -> None:
+    """A converged default fit, with scores and report, against mirt's empirical histogram with scores."""
+    ratings = {model: bench.simulate(model, 2000, items=20, categories=5) for model in ("pcm", "gpcm", "grm")}
+    cases = [
+        ("Rasch, 500 x 25", "rasch", bench.simulate("rasch", 500), 0.5),
+        ("Rasch, 100,000 x 25", "rasch", bench.simulate("rasch", 100_000), 0.5),
+        ("Rasch, 100,000 x 25, skewed", "rasch", bench.simulate("rasch", 100_000, "skewed"), 0.5),
+        ("2PL, 100,000 x 25", "2pl", bench.simulate("2pl", 100_000), 3),
+        ("Rasch, TIMSS", "rasch", bench.timss(), 3),
+        ("2PL, TIMSS", "2pl", bench.timss(), 3),
+        *((f"{model.upper()}, 2,000 x 20 x 5", model, data, 3 if model == "pcm" else 20) for model, data in ratings.items()),
+    ]
+
+    def rows() -> Iterator[Row]:
+        for name, model, data, target in cases:
+            if data:
+                theirs = float(bench.peer("mirt.R", MIRT_TYPES[model], data, "empiricalhist")["cpu_s"])
+                seeds = range(1 if "100,000" in name and model == "2pl" else 3)
+                ours, plain = (
+                    converged([bench.fit(*command(model, data), offset=seed, avx512=avx512) for seed in seeds])
+                    for avx512 in (True, False)
+                )
+                yield name, theirs, ours, ratio(ours, theirs), ratio(plain, theirs), target
+
+    print_table("CPU seconds against mirt", ["Work", "mirt", "Stickbreak", "Ratio", "Without AVX-512", "At most"], rows())
+
+
+def scale(bench: Bench) -> None:
+    """Ten times the units, and two threads against one."""
+
+    def sizes() -> Iterator[Row]:
+        for kind, units, target in (("rasch", 100_000, 12), ("effects", 10_000, 15), ("density", 10_000, 15)):
+            for shape in ("bimodal", "skewed"):
+                small, large = (bench.fit(*command(kind, bench.simulate(kind, size, shape))) for size in (units, 10 * units))
+                seconds = [converged([small]), converged([large])]
+                yield f"{kind}, {shape}, {units:,}", *seconds, ratio(*reversed(seconds)), target, large.megabytes
+
+    print_table("Ten times the units", ["Work", "CPU seconds", "Ten times larger", "Ratio", "At most", "Peak MB"], sizes())
+
+    def threads() -> Iterator[Row]:
+        for model, units in (("rasch", 500), ("rasch", 100_000), ("2pl", 500), ("2pl", 5_000), ("3pl", 500)):
+            fit = command(model, bench.simulate(model, units))
+            one, two = (min(bench.fit(*fit, "--threads", count).wall for _ in range(2)) for count in (1, 2))
+            yield f"{model}, {units:,} x 25", one, two, one / two
+
+    print_table("Seconds on the clock", ["Work", "One thread", "Two threads", "Ratio (target 1.8)"], threads())
