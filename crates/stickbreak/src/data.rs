@@ -1,5 +1,7 @@
 //! What was observed of each unit, after reading and before modelling.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Result, limits, require};
@@ -112,6 +114,27 @@ impl Responses {
     /// Every person's answers.
     pub fn people(&self) -> impl ExactSizeIterator<Item = &[Answer]> {
         (0..self.ends.len()).map(|row| self.person(row))
+    }
+
+    /// The same responses with the items in order of name, and for each of those its place here. Work done on them
+    /// does not depend on the order of a file's columns, or of a long file's rows.
+    pub(crate) fn in_name_order(&self) -> (Cow<'_, Self>, Vec<usize>) {
+        let mut order: Vec<_> = (0..self.items.len()).collect();
+        // Shorter names come first, so that q2 is before q10 and the usual file needs no copy.
+        order.sort_by_key(|&item| (self.items[item].name.len(), &self.items[item].name));
+        if order.is_sorted() {
+            return (Cow::Borrowed(self), order);
+        }
+        let mut places = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&item, place)| places[item] = place);
+        let mut answers = Vec::with_capacity(self.answers.len());
+        for person in self.people() {
+            let start = answers.len();
+            answers.extend(person.iter().map(|answer| Answer { item: places[usize::from(answer.item)], ..*answer }));
+            answers[start..].sort_unstable_by_key(|answer| answer.item);
+        }
+        let items = order.iter().map(|&item| self.items[item].clone()).collect();
+        (Cow::Owned(Self { items, ends: self.ends.clone(), answers }), order)
     }
 
     /// For each item, how many people chose each category.

@@ -4,12 +4,12 @@ use crate::data::{Dataset, Observations};
 use crate::measurement::direct::DirectScorer;
 use crate::measurement::items::ItemScorer;
 use crate::measurement::{Draw, Scorer};
-use crate::options::{Effort, FitOptions};
+use crate::options::{Effort, Family, FitOptions};
 use crate::population::PopulationDraw;
 use crate::posterior::diagnostics::Summary;
 use crate::prior::FitPrior;
 use crate::sampler::{self, Chain, Layout, Model, Monitor, Plan, in_pool};
-use crate::{Error, Result, require};
+use crate::{Error, Result, limits, require};
 
 /// Draws from a posterior, with all that is needed to read them or to add more.
 #[derive(Debug, Clone)]
@@ -75,7 +75,10 @@ impl Fit {
     pub fn resume(&mut self, effort: &Effort, monitor: &dyn Monitor) -> Result<()> {
         let existing = self.chains.iter().map(|chain| chain.populations.len()).max().unwrap_or(0);
         let variables = self.variables().len();
-        let plan = Plan::new(effort, self.chains.len(), variables, existing)?;
+        // Each draw also keeps three numbers for each of its atoms, of which a large alpha makes very many.
+        let is_process = self.options.population.population != Family::Normal;
+        let atoms = if is_process { 20.0 * self.prior.law().alpha_quantile(0.5).min(limits::ALPHA) } else { 1.0 };
+        let plan = Plan::new(effort, self.chains.len(), variables + 3 * atoms.ceil() as usize, existing)?;
         let model = Model::new(&self.data.observations, &self.options, &self.prior, &self.layout);
         self.chains.iter().try_for_each(|chain| model.check(chain))?;
         self.summaries =

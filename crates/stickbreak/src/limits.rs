@@ -10,7 +10,7 @@ pub const CATEGORIES: usize = 32;
 pub const CHAINS: usize = 64;
 /// Draws in one chain.
 pub const DRAWS: usize = 1_000_000;
-/// Numbers that a fit may keep: chains x draws x variables.
+/// Numbers that a fit may keep: chains x draws x the numbers of a draw, its atoms included.
 pub const KEPT_VALUES: usize = 500_000_000;
 /// The concentration in a fit. A sweep holds about 20 alpha atoms.
 pub const ALPHA: f64 = 1_000.0;

@@ -5,16 +5,17 @@ use rand::RngExt;
 
 use super::Atom;
 use crate::numerics::random::{self, Random};
-use crate::numerics::vector::{Block, LANES, add_scaled, ln, splat, vectorised, weighted_ln_sum};
+use crate::numerics::vector::{Block, LANES, add_scaled, flat, ln, splat, vectorised, weighted_ln_sum};
 
 /// All that the population needs from a measurement model.
 pub trait Columns {
     /// The number of units in each group. Units of one group share a likelihood. Padding has no units.
     fn counts(&self) -> &[Block];
 
-    /// Writes each group's likelihood, averaged over N(`mean`, `variance`). Every entry must be above zero.
+    /// Writes each group's likelihood, averaged over N(`mean`, `variance`).
     ///
-    /// A group's entries may carry any factor that is the same for all kernels.
+    /// A group's entries may carry any factor that is the same for all kernels. An entry too small to work out is
+    /// zero, and no move may leave a group with nothing else.
     fn column(&self, mean: f64, variance: f64, column: &mut [Block]);
 }
 
@@ -162,7 +163,8 @@ impl<'a> Mixture<'a> {
                 add_scaled(&mut self.proposed, weight, &self.store[start..]);
             }
         }
-        weighted_ln_sum(self.source.counts(), &self.proposed)
+        let is_possible = flat(&self.proposed).iter().fold(true, |so_far, &total| so_far & (total > 0.0));
+        if is_possible { weighted_ln_sum(self.source.counts(), &self.proposed) } else { f64::NEG_INFINITY }
     }
 
     /// Replaces every atom with its Metropolis probability.

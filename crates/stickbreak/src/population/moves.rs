@@ -121,7 +121,7 @@ impl Explorer<'_> {
                 scale: 1.0,
             }
         } else {
-            let scale = (2.0 * self.rules.units.powf(-0.5 * uniform(random)) * normal(random)).exp();
+            let scale = (2.5 * self.rules.units.powf(-0.5 * uniform(random).powi(2)) * normal(random)).exp();
             Affine { shift: centre * (1.0 - scale), scale }
         };
         let hyper = [map.apply(self.hyper[0]), self.hyper[1] + map.scale.ln(), self.hyper[2]];

@@ -106,13 +106,16 @@ impl Fit {
         let step = if high > low { (high - low) / (points - 1) as f64 } else { 1.0 };
         let places: Vec<_> = (0..points).map(|point| low + step * point as f64).collect();
         let nodes = pack(&places, high);
+        // Where heterogeneity may be nil, some draws are spikes, which would make the average jagged.
+        let narrowest = (0.5 * step).max(0.3 * self.summary("population_mean").map_or(0.0, |centre| centre.sd)).powi(2);
+        let widened = |atom: &Atom| Atom { variance: atom.variance.max(narrowest), ..*atom };
         let curve = |atoms: &[Atom]| -> Vec<Block> {
             let in_bin =
                 |place: &f64| (law::cdf(atoms, place + 0.5 * step) - law::cdf(atoms, place - 0.5 * step)) / step;
             if has_point_masses {
                 pack(&places.iter().map(in_bin).collect::<Vec<_>>(), 0.0)
             } else {
-                law::densities(atoms, &nodes)
+                law::densities(&atoms.iter().map(widened).collect::<Vec<_>>(), &nodes)
             }
         };
         let curves: Vec<_> = self.populations(800).into_iter().map(curve).collect();

@@ -146,15 +146,15 @@ pub(crate) enum Plan {
 
 impl Plan {
     /// `existing` draws are there already. A run that goes on until it converges gets a whole new budget.
-    pub fn new(effort: &Effort, chains: usize, variables: usize, existing: usize) -> Result<Self> {
+    pub fn new(effort: &Effort, chains: usize, numbers: usize, existing: usize) -> Result<Self> {
         let threads = effort.threads.unwrap_or(1);
         require!((1..=limits::THREADS).contains(&threads), "--threads must be from 1 to {}", limits::THREADS);
-        let room = limits::DRAWS.min(limits::KEPT_VALUES / (chains * variables));
+        let room = limits::DRAWS.min(limits::KEPT_VALUES / (chains * numbers));
         for (flag, draws) in [("--draws", effort.draws), ("--max-draws", effort.max_draws)] {
             let draws = draws.unwrap_or(existing.max(1));
             require!(
                 (1..=room).contains(&draws),
-                "{flag} must be from 1 to {room}, the limit for {chains} chains of {variables} variables"
+                "{flag} must be from 1 to {room}, the limit for {chains} chains that keep {numbers} numbers a draw"
             );
             require!(draws >= existing, "{flag} counts all draws of a chain, and this run has {existing} already");
         }

@@ -16,7 +16,7 @@ pub(crate) use scorer::DirectScorer;
 use crate::data::Observations;
 use crate::measurement::Groups;
 use crate::numerics::normal::LN_SQRT_TAU;
-use crate::numerics::vector::{Block, LANES, Vector, exp, flat, pack, splat, vectorised};
+use crate::numerics::vector::{Block, EXP_LIMIT, LANES, Vector, exp, flat, pack, splat, vectorised};
 use crate::population::{Atom, Columns};
 use counts::Counts;
 
@@ -195,7 +195,9 @@ impl<'a> Slice<'a> {
     fn fill<S: Simd>(&self, simd: S, mean: f64, variance: f64, column: &mut [Block]) {
         for ((block, ln_scale), entry) in self.blocks.clone().zip(&self.ln_scales).zip(column) {
             let integral = self.direct.integral(simd, block, mean, variance);
-            entry.store(exp(integral.exponent - ln_scale.load(simd)) * integral.factor);
+            // Were the exponential's floor left in, a population could ignore a far outlier at a fixed price.
+            let exponent = integral.exponent - ln_scale.load(simd);
+            entry.store(exponent.simd_gt(-EXP_LIMIT).select(exp(exponent) * integral.factor, splat(simd, 0.0)));
         }
     }
 }

@@ -1,7 +1,9 @@
 //! People's abilities and likelihoods under saved draws.
 
+use std::borrow::Cow;
+
 use super::rows::Row;
-use super::{Design, ItemLikelihood, fit_span};
+use super::{Design, Item, ItemLikelihood, fit_span};
 use crate::data::{Answer, Responses};
 use crate::measurement::{Conditional, Draw, Groups, Scorer};
 use crate::numerics::grid::{self, Span};
@@ -12,7 +14,9 @@ use crate::options::ItemModel;
 const REFINEMENT: f64 = 1.3;
 
 pub(crate) struct ItemScorer<'a> {
-    responses: &'a Responses,
+    responses: Cow<'a, Responses>,
+    /// Each item's place in a draw.
+    order: Vec<usize>,
     design: Design,
     span: Span,
 }
@@ -20,9 +24,10 @@ pub(crate) struct ItemScorer<'a> {
 impl<'a> ItemScorer<'a> {
     /// Chooses one grid that serves all of `typical`, which must not be empty.
     pub fn new(responses: &'a Responses, model: ItemModel, typical: &[Draw]) -> Self {
-        let design = Design::new(responses, model, false);
+        let (responses, order) = responses.in_name_order();
+        let design = Design::new(&responses, model, false);
         let spans = typical.iter().scan(None, |previous, draw| {
-            *previous = Some(fit_span(&design, &draw.items, draw.atoms, None, *previous).0);
+            *previous = Some(fit_span(&design, &arranged(draw, &order), draw.atoms, None, *previous).0);
             *previous
         });
         let cover = |a: Span, b: Span| Span {
@@ -31,8 +36,12 @@ impl<'a> ItemScorer<'a> {
             spacing: a.spacing.min(b.spacing),
         };
         let span = spans.reduce(cover).expect("a fit has draws");
-        Self { responses, design, span: Span { spacing: span.spacing / REFINEMENT, ..span } }
+        Self { responses, order, design, span: Span { spacing: span.spacing / REFINEMENT, ..span } }
     }
+}
+
+fn arranged(draw: &Draw, order: &[usize]) -> Vec<Item> {
+    order.iter().map(|&place| draw.items[place].clone()).collect()
 }
 
 struct OnGrid<'a>(&'a [Block], &'a Row);
@@ -54,7 +63,7 @@ impl Scorer for ItemScorer<'_> {
     }
 
     fn conditionals(&self, draw: &Draw, visit: &mut dyn FnMut(usize, &dyn Conditional)) {
-        let mut likelihood = ItemLikelihood::new(&self.design, self.span, &draw.items);
+        let mut likelihood = ItemLikelihood::new(&self.design, self.span, &arranged(draw, &self.order));
         let (nodes, population) = (likelihood.nodes().to_vec(), likelihood.on_grid(draw.atoms));
         likelihood.visit_posteriors(&population, |rows, _| {
             rows.iter().for_each(|row| visit(row.index, &OnGrid(&nodes[row.window.clone()], row)));
@@ -62,12 +71,12 @@ impl Scorer for ItemScorer<'_> {
     }
 
     fn ln_likelihoods(&self, draw: &Draw) -> Vec<f64> {
-        let mut likelihood = ItemLikelihood::new(&self.design, self.span, &draw.items);
+        let mut likelihood = ItemLikelihood::new(&self.design, self.span, &arranged(draw, &self.order));
         likelihood.value(&likelihood.on_grid(draw.atoms));
-        let of_item = |item: &super::Item| {
+        let of_item = |item: &Item| {
             (0..=item.thresholds.len()).map(|category| item.ln_constant(self.design.model, category)).collect()
         };
-        let constants: Vec<Vec<f64>> = draw.items.iter().map(of_item).collect();
+        let constants: Vec<Vec<f64>> = likelihood.items().iter().map(of_item).collect();
         let constant = |answer: &Answer| constants[usize::from(answer.item)][usize::from(answer.category)];
         let people = self.responses.people().zip(self.design.groups.spread(likelihood.ln_rows()));
         people.map(|(answers, ln_row)| ln_row + answers.iter().map(constant).sum::<f64>()).collect()

@@ -48,6 +48,8 @@ pub(super) struct ItemModelSetup<'a> {
     coordinates: Coordinates,
     /// Anchored items as given, and rough estimates of the others.
     rough: Vec<Item>,
+    /// Each item's place in the data.
+    order: Vec<usize>,
     alpha: Option<&'a FitPrior>,
     units: f64,
     noise: f64,
@@ -56,7 +58,8 @@ pub(super) struct ItemModelSetup<'a> {
 impl<'a> ItemModelSetup<'a> {
     pub fn new(responses: &Responses, options: &FitOptions, alpha: &'a FitPrior) -> Self {
         let model = options.items.model;
-        let design = Design::new(responses, model, true);
+        let (responses, order) = responses.in_name_order();
+        let design = Design::new(&responses, model, true);
         let known = |anchor: &Anchor| Item {
             discrimination: anchor.discrimination.unwrap_or(1.0),
             guessing: anchor.guessing.unwrap_or(0.0),
@@ -79,6 +82,7 @@ impl<'a> ItemModelSetup<'a> {
             noise: 5.0 * units / steps_met,
             design,
             rough,
+            order,
             units,
         }
     }
@@ -264,11 +268,17 @@ impl Sweeper for ItemSweeper<'_> {
         let base = base.unwrap_or(STANDARD.1).mapped(to_reported);
         let population =
             PopulationDraw::arranged(to_reported.atoms(&state.population.atoms), settled.sizes.clone(), base);
-        let reported = self.likelihood.items().iter().map(|item| item.mapped(to_reported)).collect();
+        let mapped = self.likelihood.items().iter().map(|item| item.mapped(to_reported));
+        let mut reported: Vec<_> = self.setup.order.iter().zip(mapped).collect();
+        reported.sort_unstable_by_key(|(place, _)| **place);
         if !items.position.is_empty() {
             self.move_items(&settled, &mut items, state, random);
         }
         state.items = Some(items);
-        Sweep { population, ln_likelihood: settled.ln_likelihood, items: reported }
+        Sweep {
+            population,
+            ln_likelihood: settled.ln_likelihood,
+            items: reported.into_iter().map(|(_, item)| item).collect(),
+        }
     }
 }

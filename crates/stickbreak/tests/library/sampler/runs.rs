@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use stickbreak::data::{Dataset, Observations};
+use stickbreak::data::{Answer, Dataset, Observations, Responses};
 use stickbreak::numerics::random::{normal, stream};
 use stickbreak::options::{Effort, UnitOptions};
 use stickbreak::{Chain, Fit, Monitor, Silent};
@@ -76,6 +76,33 @@ fn draws_depend_on_neither_threads_nor_row_order_nor_pauses() {
         resumed.resume(&Effort { draws: Some(60), ..Effort::default() }, &Silent).unwrap();
         assert!(whole.chains == resumed.chains, "{settings}");
     }
+}
+
+#[test]
+fn draws_do_not_depend_on_the_order_of_the_items() {
+    let (observations, settings) = cases().swap_remove(1);
+    let given = observations.responses().unwrap();
+    let last = given.items().len() - 1;
+    let row = |answers: &[Answer]| {
+        let mut row = vec![None; last + 1];
+        answers.iter().for_each(|answer| row[last - usize::from(answer.item)] = Some(answer.category));
+        row
+    };
+    let mirrored = Responses::from_rows(given.items().iter().rev().cloned().collect(), given.people().map(row));
+    let [plain, mirrored] = [observations.clone(), Observations::Responses(mirrored.unwrap())]
+        .map(|observations| fit(&observations, &format!(r#"{{{settings},"chains":1,"draws":20}}"#)));
+    assert!(plain.variables().iter().all(|variable| plain.draws_of(variable) == mirrored.draws_of(variable)));
+    let [plain, mirrored] = [plain, mirrored].map(|fit| fit.units(&UnitOptions::default(), &Silent).unwrap());
+    assert_eq!(plain, mirrored);
+}
+
+#[test]
+fn one_normal_cannot_ignore_a_far_outlier() {
+    let random = &mut stream(5, &[]);
+    let values = (0..200).map(|index| if index == 0 { 1e6 } else { normal(random) }).collect();
+    let fit = fit(&Observations::Values(values), r#"{"population":"normal"}"#);
+    let spread = fit.summary("population_sd").unwrap();
+    assert!(fit.converged() && (spread.lower..spread.upper).contains(&(1e6 / 200f64.sqrt())), "{spread:?}");
 }
 
 #[test]
