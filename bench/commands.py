@@ -27,10 +27,12 @@ FITS = (
 
 def through_packages(name: str, paths: Sequence[Path], **options: object) -> list[float]:
     """The CPU seconds of one call in Python and in R, without starting the interpreter."""
-    arguments = ", ".join([*(json.dumps(str(path)) for path in paths), *(f"{k}={json.dumps(v)}" for k, v in options.items())])
-    python = f"import time, stickbreak; t = time.process_time(); stickbreak.{name}({arguments}); print(time.process_time() - t)"
+    arguments = ", ".join(
+        [*(json.dumps(str(path)) for path in paths), *(f"{k}={json.dumps(v)}" for k, v in options.items())]
+    )
+    python = f"import stickbreak; from time import process_time as now; t = now(); stickbreak.{name}({arguments})"
     r = f"library(stickbreak); cat(sum(system.time(sb_{name}({arguments}))[1:2]))"
-    calls = ([sys.executable, "-c", python], ["Rscript", "-e", r])
+    calls = ([sys.executable, "-c", f"{python}; print(now() - t)"], ["Rscript", "-e", r])
     return [float(subprocess.run(call, check=True, capture_output=True, text=True).stdout) for call in calls]
 
 
@@ -46,7 +48,9 @@ def commands(bench: Bench, interfaces: bool) -> None:
                 data = bench.simulate(kind, units, shape, missing)
                 name, _, *model = command(kind, data)
                 options = {"model": kind} if model else {}
-                cells.append(cell(converged([bench.fit(name, data, *model)]), str(name), [data], seed=bench.seed, **options))
+                cells.append(
+                    cell(converged([bench.fit(name, data, *model)]), str(name), [data], seed=bench.seed, **options)
+                )
             yield f"{kind}, {shape}" + (f", {missing:.0%} missing" if missing else ""), *cells
 
     def others() -> Iterator[Sequence[object]]:
@@ -79,4 +83,6 @@ def commands(bench: Bench, interfaces: bool) -> None:
 
     through = ", as command line / Python / R" if interfaces else ""
     print_table(f"CPU seconds of a default fit{through}", ["Fit", *(f"{units:,} units" for units in SIZES)], fits())
-    print_table(f"CPU seconds of the other commands, on Rasch{through}", ["Command", "10,000", "100,000", "1,000,000"], others())
+    print_table(
+        f"CPU seconds of the other commands, on Rasch{through}", ["Command", "10,000", "100,000", "1,000,000"], others()
+    )

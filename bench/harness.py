@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import os
 import random
 import subprocess
@@ -62,7 +63,9 @@ class Bench:
 
     def find(self, name: str) -> Path | None:
         """A named data set: from the folder that was given, or else as exported from R."""
-        return next((folder / name for folder in (self.data, self.scratch) if folder and (folder / name).exists()), None)
+        return next(
+            (folder / name for folder in (self.data, self.scratch) if folder and (folder / name).exists()), None
+        )
 
     def simulate(self, kind: str, units: int, shape: str = "bimodal", missing: float = 0.0, **design: object) -> Path:
         """Fresh data with no identifiers. `kind` is an item model, or effects, counts or density."""
@@ -80,7 +83,7 @@ class Bench:
             writer.writerow({"counts": ["xi", "ni"], "density": ["value"]}.get(kind, next(rows)))
             for row in rows:
                 if kind == "counts":
-                    rate = 1 / (1 + 2.718281828 ** (1 - 2 * float(row[0])))
+                    rate = 1 / (1 + math.exp(1 - 2 * float(row[0])))
                     row = [str(sum(chance.random() < rate for _ in range(int(row[1])))), row[1]]
                 elif kind == "density":
                     row = row[:1]

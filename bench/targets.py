@@ -20,7 +20,9 @@ def command(kind: str, data: Path) -> list[object]:
 
 def worst_ess_per_second(bench: Bench, cost: Cost) -> float:
     rows = bench.result("summary.csv")
-    counted = [row for row in rows if row["variable"] in ("clusters", "alpha", "largest_share") or "[" in row["variable"]]
+    counted = [
+        row for row in rows if row["variable"] in ("clusters", "alpha", "largest_share") or "[" in row["variable"]
+    ]
     return min(float(row["ess_bulk"]) for row in counted) / cost.cpu
 
 
@@ -38,7 +40,9 @@ def nimble(bench: Bench) -> None:
     # NIMBLE takes minutes, so two of its runs share the machine. Ours wait until they are over.
     with ThreadPoolExecutor(2) as pool:
         theirs = [
-            pool.submit(bench.peer, "nimble.R", kind, data, *prior, 40_000 if kind == "3pl" else 50_000, bench.seed, *base)
+            pool.submit(
+                bench.peer, "nimble.R", kind, data, *prior, 40_000 if kind == "3pl" else 50_000, bench.seed, *base
+            )
             for _, kind, data, prior, base, _ in present
         ]
 
@@ -58,7 +62,14 @@ def nimble(bench: Bench) -> None:
             peer_rate = peer.result()["worst_ess_per_cpu_s"]
             yield name, peer_rate, ours[1], *(rate / peer_rate for rate in ours), f"{target:,}"
 
-    header = ["Work", "NIMBLE", "Stickbreak, long run", "Ratio, default run", "Ratio, long run", "Long, without AVX-512"]
+    header = [
+        "Work",
+        "NIMBLE",
+        "Stickbreak, long run",
+        "Ratio, default run",
+        "Ratio, long run",
+        "Long, without AVX-512",
+    ]
     print_table("Worst ESS per CPU second", [*header, "Target"], rows())
 
 
@@ -80,7 +91,10 @@ def mirt(bench: Bench) -> None:
         ("2PL, 100,000 x 25", "2pl", bench.simulate("2pl", 100_000), 3),
         ("Rasch, TIMSS", "rasch", bench.timss(), 3),
         ("2PL, TIMSS", "2pl", bench.timss(), 3),
-        *((f"{model.upper()}, 2,000 x 20 x 5", model, data, 3 if model == "pcm" else 20) for model, data in ratings.items()),
+        *(
+            (f"{model.upper()}, 2,000 x 20 x 5", model, data, 3 if model == "pcm" else 20)
+            for model, data in ratings.items()
+        ),
     ]
 
     def rows() -> Iterator[Row]:
@@ -94,7 +108,9 @@ def mirt(bench: Bench) -> None:
                 )
                 yield name, theirs, ours, ratio(ours, theirs), ratio(plain, theirs), target
 
-    print_table("CPU seconds against mirt", ["Work", "mirt", "Stickbreak", "Ratio", "Without AVX-512", "At most"], rows())
+    print_table(
+        "CPU seconds against mirt", ["Work", "mirt", "Stickbreak", "Ratio", "Without AVX-512", "At most"], rows()
+    )
 
 
 def scale(bench: Bench) -> None:
@@ -103,11 +119,15 @@ def scale(bench: Bench) -> None:
     def sizes() -> Iterator[Row]:
         for kind, units, target in (("rasch", 100_000, 12), ("effects", 10_000, 15), ("density", 10_000, 15)):
             for shape in ("bimodal", "skewed"):
-                small, large = (bench.fit(*command(kind, bench.simulate(kind, size, shape))) for size in (units, 10 * units))
+                small, large = (
+                    bench.fit(*command(kind, bench.simulate(kind, size, shape))) for size in (units, 10 * units)
+                )
                 seconds = [converged([small]), converged([large])]
                 yield f"{kind}, {shape}, {units:,}", *seconds, ratio(*reversed(seconds)), target, large.megabytes
 
-    print_table("Ten times the units", ["Work", "CPU seconds", "Ten times larger", "Ratio", "At most", "Peak MB"], sizes())
+    print_table(
+        "Ten times the units", ["Work", "CPU seconds", "Ten times larger", "Ratio", "At most", "Peak MB"], sizes()
+    )
 
     def threads() -> Iterator[Row]:
         for model, units in (("rasch", 500), ("rasch", 100_000), ("2pl", 500), ("2pl", 5_000), ("3pl", 500)):

@@ -28,7 +28,9 @@ impl Search {
         while near.1 != 0.0 {
             let x = self.confine(near.0 + step);
             if x == near.0 || near.1.is_nan() {
-                return Err(x);
+                // Towards a flat zero the steps can shrink to nothing without ever crossing it.
+                let is_inside = *self.within.start() < x && x < *self.within.end();
+                return if is_inside && !near.1.is_nan() { Ok(x) } else { Err(x) };
             }
             let far = (x, f(x));
             if (far.1 > 0.0) != (near.1 > 0.0) {

@@ -128,9 +128,16 @@ fn a_stand_in_follows_the_exact_likelihood() {
         gain(&stand_in),
         gain(&direct)
     );
-    // Calibration makes even a coarse stand-in that good.
     let coarse = direct.compressed(48, 0.1);
     let counts = coarse.calibrated_counts(&direct, &[Atom { weight: 1.0, mean: 0.0, variance: 1.0 }], 0.4);
     assert_eq!(counts.iter().sum::<u32>(), 20_000);
-    assert!((gain(&direct) - gain(&coarse.recounted(&counts))).abs() < 0.5);
+    // Calibration promises the gradient towards its probes, of which this is one.
+    let pull = |direct: &Direct| {
+        let atoms = [Atom { weight: 1.0, mean: 0.0, variance: 1.0 }, Atom { weight: 1e-6, mean: 0.0, variance: 0.3 }];
+        let columns = direct.columns(&atoms);
+        1e6 * (Mixture::new(&columns, &atoms).ln_likelihood() - Mixture::new(&columns, &atoms[..1]).ln_likelihood())
+    };
+    let [raw, calibrated] = [&coarse, &coarse.recounted(&counts)].map(|coarse| (pull(&direct) - pull(coarse)).abs());
+    // Each of 48 counts is rounded, which leaves an error of up to about 2.
+    assert!(calibrated < 3.0 && calibrated < raw, "calibration took the error from {raw} to {calibrated}");
 }

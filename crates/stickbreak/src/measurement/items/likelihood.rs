@@ -161,7 +161,7 @@ impl<'a> ItemLikelihood<'a> {
         clear(&mut self.term_masses, self.terms.len());
         scatter_curves(&design.forms.parts, &part_masses, width, &mut self.term_masses);
         self.part_masses = part_masses;
-        let scored_abilities = self.scores.scored_abilities(design, flat(&self.ln_rows), &self.means);
+        let scored_abilities = self.scores.scored_abilities(design, &self.means);
         for (index, (item, slopes)) in self.items.iter().zip(slopes).enumerate() {
             let evidence = Evidence {
                 nodes: self.grid.nodes(),

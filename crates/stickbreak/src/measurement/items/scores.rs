@@ -100,9 +100,7 @@ impl Scores {
     }
 
     /// For each item, the sum over people of their category times their mean ability.
-    ///
-    /// A row's mean ability is the slope of its log likelihood with respect to its score.
-    pub fn scored_abilities(&mut self, design: &Design, ln_likelihoods: &[f64], means: &[f64]) -> Vec<f64> {
+    pub fn scored_abilities(&mut self, design: &Design, means: &[f64]) -> Vec<f64> {
         let Some(patterns) = &design.patterns else { return vec![0.0; design.counts.len()] };
         self.per_group.clear();
         for segment in &design.segments {
@@ -112,18 +110,15 @@ impl Scores {
                 continue;
             }
             let lattice = Lattice::of(&self.of_row[segment.rows.clone()]);
-            let slope_of = |values: &[f64]| {
-                [1, 2, 3].map(|power| {
-                    power as f64
-                        * lattice.1
-                        * values.iter().zip(LAGRANGE).map(|(value, cubic)| value * cubic[power]).sum::<f64>()
-                })
+            let through = |values: &[f64]| {
+                [0, 1, 2, 3]
+                    .map(|power| values.iter().zip(LAGRANGE).map(|(value, cubic)| value * cubic[power]).sum::<f64>())
             };
-            let slopes: Vec<_> = ln_likelihoods[segment.rows.clone()].windows(4).map(slope_of).collect();
+            let cubics: Vec<_> = means[segment.rows.clone()].windows(4).map(through).collect();
             self.per_group.extend(counts.zip(&self.of_group[segment.groups.clone()]).map(|(count, &score)| {
                 let (first, t) = lattice.locate(score);
-                let [constant, linear, square] = slopes[first];
-                count * (constant + t * (linear + t * square))
+                let [constant, linear, square, cube] = cubics[first];
+                count * (constant + t * (linear + t * (square + t * cube)))
             }));
         }
         let mut per_part = vec![0.0; patterns.parts.len()];

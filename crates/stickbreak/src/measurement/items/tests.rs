@@ -186,12 +186,9 @@ fn interpolating_on_the_score_errs_by_under_1e_7_per_person() {
         let ((value, slopes), (exact_value, exact_slopes)) =
             (value_and_slopes(&lattice, &items), value_and_slopes(&exact, &items));
         assert!((value - exact_value).abs() < 1e-7 * people as f64, "{model:?}: {value} against {exact_value}");
-        assert!(
-            slopes
-                .iter()
-                .zip(exact_slopes)
-                .all(|(found, exact)| (found.discrimination - exact.discrimination).abs() < 0.3)
-        );
+        for (found, exact) in slopes.iter().zip(exact_slopes) {
+            assert!((found.discrimination - exact.discrimination).abs() < 0.3, "{found:?} against {exact:?}");
+        }
     }
 }
 
