@@ -27,11 +27,10 @@ FITS = (
 
 def through_packages(name: str, paths: Sequence[Path], **options: object) -> list[float]:
     """The CPU seconds of one call in Python and in R, without starting the interpreter."""
-    arguments = ", ".join(
-        [*(json.dumps(str(path)) for path in paths), *(f"{k}={json.dumps(v)}" for k, v in options.items())]
-    )
+    quoted = [json.dumps(str(path)) for path in paths]
+    arguments = ", ".join([*quoted, *(f"{key}={value!r}" for key, value in options.items())])
     python = f"import stickbreak; from time import process_time as now; t = now(); stickbreak.{name}({arguments})"
-    r = f"library(stickbreak); cat(sum(system.time(sb_{name}({arguments}))[1:2]))"
+    r = f"library(stickbreak); cat(sum(system.time(sb_{name}({arguments.replace('=True', '=TRUE')}))[1:2]))"
     calls = ([sys.executable, "-c", f"{python}; print(now() - t)"], ["Rscript", "-e", r])
     return [float(subprocess.run(call, check=True, capture_output=True, text=True).stdout) for call in calls]
 
@@ -73,7 +72,7 @@ def commands(bench: Bench, interfaces: bool) -> None:
             ]
             for name, paths, options, flags in calls:
                 seconds = bench.run(name, *paths, *(f"--{key}={value}" for key, value in options.items()), *flags).cpu
-                options |= {"force": 1} if name == "report" else {}
+                options |= {"force": True} if name == "report" else {}
                 if name == "resume":
                     # Resuming a folder replaces it, so the packages get the copy.
                     bench.run("summary", run, *out)
