@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use stickbreak::require;
@@ -174,6 +173,31 @@ impl stickbreak::Monitor for Quiet<'_> {
     }
 }
 
+/// Gives each thread one task at a time. In a shared pool, a fit that waits for its chains would start another fit on
+/// top of itself, and thousands could pile up unfinished. The first error stops all threads.
+fn one_per_thread(
+    tasks: &[usize],
+    threads: Option<usize>,
+    work: impl Fn(&usize) -> Result<Finished> + Sync,
+) -> Result<Vec<Finished>> {
+    let next = AtomicUsize::new(0);
+    let take_tasks = || -> Result<Vec<Finished>> {
+        let mine = std::iter::from_fn(|| tasks.get(next.fetch_add(1, Ordering::Relaxed)));
+        in_pool(Some(1), || Ok(mine.map(&work).collect::<Result<Vec<_>>>()))?
+            .inspect_err(|_| next.store(tasks.len(), Ordering::Relaxed))
+    };
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        let workers: Vec<_> =
+            (0..threads.unwrap_or_else(cores).max(1).min(tasks.len())).map(|_| scope.spawn(take_tasks)).collect();
+        let mut finished = Vec::new();
+        for worker in workers {
+            finished.extend(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        }
+        Ok(finished)
+    })
+}
+
 /// Runs the tasks that remain. If none is then missing, it gives the tables `results`, `summary` and `ratios`.
 pub fn run(request: StudyRequest, context: &Context) -> Result<Outcome> {
     let Study { tables, plan, folder, mut finished, pending } = Study::open(&request)?;
@@ -184,14 +208,13 @@ pub fn run(request: StudyRequest, context: &Context) -> Result<Outcome> {
         monitor.progress("fitting", done.fetch_add(1, Ordering::Relaxed) + 1, pending.len());
         Ok(result)
     };
-    let is_interrupted =
-        match in_pool(request.threads, || Ok(pending.iter().par_bridge().map(work).collect::<Result<Vec<_>>>()))? {
-            Err(Error::Interrupted) if folder.is_some() => true,
-            results => {
-                finished.extend(results?.into_iter().map(|result| (result.id.clone(), result)));
-                false
-            }
-        };
+    let is_interrupted = match one_per_thread(&pending, request.threads, work) {
+        Err(Error::Interrupted) if folder.is_some() => true,
+        results => {
+            finished.extend(results?.into_iter().map(|result| (result.id.clone(), result)));
+            false
+        }
+    };
     // Other shards may have finished in the same folder meanwhile.
     finished.extend(folder.as_ref().map(Folder::finished).transpose()?.unwrap_or_default());
     let ran = done.into_inner();
