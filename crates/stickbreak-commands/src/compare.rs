@@ -23,7 +23,7 @@ pub(crate) fn run(request: CompareRequest, context: &Context) -> Result<Outcome>
     let runs = runs.collect::<Result<Vec<_>>>()?;
     let fits: Vec<_> = runs.iter().map(|(name, run)| (&**name, &run.fit)).collect();
     let comparison = compare(&fits, &context.sampling())?;
-    let shown = text::columns(&comparison.table, |name| SHOWN.contains(&name));
+    let shown = comparison.table.select(SHOWN);
     let text = format!("{}\n{}", text::table(&shown), comparison.findings.join("\n"));
     let json = serde_json::json!({"comparison": table_json(&comparison.table), "findings": comparison.findings});
     let status = if fits.iter().all(|(_, fit)| fit.converged()) { Status::Done } else { Status::NotConverged };

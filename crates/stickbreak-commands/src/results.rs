@@ -5,9 +5,12 @@ use std::{
     sync::Arc,
 };
 
+use rayon::join;
+use stickbreak::words::counted;
 use stickbreak::{
     options::Family,
     posterior::{checks::Checks, shape::PopulationFindings, units::UnitEstimates},
+    sampler::in_pool,
     table::Table,
 };
 use stickbreak_io::{
@@ -33,26 +36,29 @@ pub(crate) struct Results {
 impl Results {
     pub(crate) fn of(run: &Run, context: &Context) -> Result<Self> {
         let fit = &run.fit;
-        let mut units = fit.units(&run.unit_options, &context.sampling())?;
-        context.check()?;
         let has_clusters = fit.options.population.population != Family::Normal;
-        let together = (run.co_clustering && has_clusters).then(|| fit.co_clustering()).transpose()?;
+        let of_units = || fit.units(&run.unit_options, &context.sampling());
+        let of_clusters = || (run.co_clustering && has_clusters).then(|| fit.co_clustering()).transpose();
+        let of_population = || (fit.population_findings(&run.unit_options), fit.density_table());
+        let of_model = || (Checks::new(fit), fit.rasch_functionals());
+        let ((units, together), ((population, density), (checks, functionals))) =
+            in_pool(fit.options.effort.threads, || {
+                Ok(join(|| join(of_units, of_clusters), || join(of_population, of_model)))
+            })?;
+        context.check()?;
+        let (mut units, together) = (units?, together?);
         if let Some(together) = &together {
             units.table = units.table.with_counts("cluster", together.partition.iter().copied());
         }
-        context.check()?;
-        let checks = Checks::new(fit);
-        context.check()?;
         let others = [
             ("summary", Some(fit.summary_table())),
             ("items", fit.items_table()),
             ("clusters", Some(fit.clusters_table())),
-            ("functionals", fit.rasch_functionals()?),
+            ("functionals", functionals?),
             ("co_clustering", together.map(|together| together.table(fit.data.ids.as_deref()))),
             ("checks", (!checks.0.is_empty()).then(|| checks.summary())),
         ];
         let others = others.into_iter().filter_map(|(name, table)| Some((name, table?))).collect();
-        let (population, density) = (fit.population_findings(&run.unit_options), fit.density_table());
         Ok(Self { units, population, checks, density, others })
     }
 
@@ -75,11 +81,17 @@ impl Results {
     }
 
     pub(crate) fn save(&self, run: &Run, destination: &Destination, context: &Context) -> Result<PathBuf> {
-        let mut folder = destination.stage(run)?;
-        folder.text(REPORT, &self.page(run).html())?;
-        for (name, table) in self.tables() {
-            folder.table(&format!("{name}.csv"), table, &|| context.monitor.interrupted())?;
-        }
+        let write_tables = || -> Result<_> {
+            let mut folder = destination.stage(run)?;
+            for (name, table) in self.tables() {
+                folder.table(&format!("{name}.csv"), table, &|| context.monitor.interrupted())?;
+            }
+            Ok(folder)
+        };
+        let (folder, html) =
+            in_pool(run.fit.options.effort.threads, || Ok(join(write_tables, || self.page(run).html())))?;
+        let mut folder = folder?;
+        folder.text(REPORT, &html)?;
         folder.commit(run)
     }
 
@@ -122,8 +134,8 @@ pub(crate) fn unfinished(run: Arc<Run>, destination: Option<&Destination>) -> Re
     let folder = folder.map(|folder| folder.display().to_string());
     let draws = run.fit.draws_per_chain();
     let text = format!(
-        "Interrupted after {} per chain. {}",
-        phrase::count(draws, "draw"),
+        "Interrupted with up to {} in a chain. {}",
+        counted(draws, "draw"),
         folder.as_ref().map_or("It can be resumed.".to_owned(), |folder| {
             format!("To go on: stickbreak resume {}", phrase::shell_word(folder))
         })

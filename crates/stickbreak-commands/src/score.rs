@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use stickbreak::words::counted;
 use stickbreak::{data::Observations, options::UnitOptions};
 use stickbreak_io::{
     effects::{self, EffectColumns},
-    phrase,
     responses::{self, ResponseColumns},
     values, write,
 };
@@ -61,8 +61,7 @@ pub(crate) fn run(request: ScoreRequest, context: &Context) -> Result<Outcome> {
         }
     };
     let scores = run.fit.score(&reading.data, &saved::unit_options(request.units, &run), &context.sampling())?;
-    let mut text =
-        format!("Scored {}.\n{}", phrase::count(reading.data.units(), "unit"), reading.account.facts.join("\n"));
+    let mut text = format!("Scored {}.\n{}", counted(reading.data.units(), "unit"), reading.account.facts.join("\n"));
     if let Some(path) = &request.out {
         write::file(path, request.force, |out| write::csv(&scores.table, out))?;
         text += &format!("\nThe scores are in {}.", path.display());

@@ -11,7 +11,6 @@ use stickbreak::prior::{AlphaPrior, FitPrior, PriorOptions};
 use stickbreak::sampler::in_pool;
 use stickbreak::table::Table;
 use stickbreak::words::number;
-use stickbreak_report::figure::stack;
 
 use crate::{Context, Outcome, Result, Status, files, table_json, text};
 
@@ -80,10 +79,8 @@ impl Entry {
             _ => None,
         };
         let labelled = |rows: usize| Table::default().with_text("prior", std::iter::repeat_n(name, rows));
-        let picked = |table: &Table, names: &[&str]| {
-            let columns = table.columns().iter().filter(|(name, _)| names.contains(&name.as_str()));
-            columns.fold(labelled(table.rows()), |picked, (name, column)| picked.with(name, column.clone()))
-        };
+        let picked =
+            |table: &Table, names: &[&str]| labelled(table.rows()).with_columns_of(table, names.iter().copied());
         let size = other.map_or(f64::NAN, |other| other.trust.effective_size);
         let overview = MAIN.iter().fold(
             labelled(1).with_text("how", [how]).with_numbers("effective_size", [size]),
@@ -93,7 +90,7 @@ impl Entry {
         );
         let kept: Vec<usize> =
             (0..fit.variables().len()).filter(|&row| fit.variables()[row] != "log_likelihood").collect();
-        let summary = stickbreak_report::figure::rows(&fit.summary_table(), &kept);
+        let summary = fit.summary_table().at_rows(&kept);
         let counts = fit.clusters_table();
         let counts = picked(&counts, &["k", "posterior"])
             .with_numbers("prior_chance", counts.numbers("prior").into_iter().flatten().copied());
@@ -149,8 +146,8 @@ pub fn run(request: SensitivityRequest, context: &Context) -> Result<Outcome> {
         Ok((entries, best.alpha, best.is_settled))
     })?;
     let shifts: Vec<_> = entries.iter().map(|entry| entry.shifts(&entries[0])).collect();
-    let [overview, variables, counts, units] =
-        [0, 1, 2, 3].map(|part| stack(&entries.iter().map(|entry| entry.tables[part].clone()).collect::<Vec<_>>()));
+    let [overview, variables, counts, units] = [0, 1, 2, 3]
+        .map(|part| Table::stack(&entries.iter().map(|entry| entry.tables[part].clone()).collect::<Vec<_>>()));
     let overview = overview
         .with_numbers("mean_pm_shift", shifts.iter().map(|shift| shift[0]))
         .with_numbers("max_pm_shift", shifts.iter().map(|shift| shift[1]));

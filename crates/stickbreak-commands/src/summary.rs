@@ -9,7 +9,7 @@ use stickbreak::{
     options::{Family, Identify, ItemModel},
     posterior::shape::{Interval, LOW_INFORMATIVENESS},
     table::Table,
-    words::{count, number, percent, rounded},
+    words::{count, counted, number, percent, rounded},
 };
 use stickbreak_io::{
     phrase,
@@ -25,7 +25,7 @@ use crate::{
 const ROWS_SHOWN: usize = 12;
 
 fn title(fit: &Fit) -> String {
-    let units = count(fit.data.units());
+    let units = |noun| counted(fit.data.units(), noun);
     let data = match &fit.data.observations {
         Observations::Responses(responses) => {
             let model = match fit.options.items.model {
@@ -36,12 +36,12 @@ fn title(fit: &Fit) -> String {
                 ItemModel::Gpcm => "Generalised partial credit",
                 ItemModel::Grm => "Graded response",
             };
-            format!("{model} model of {units} people and {}", phrase::count(responses.items().len(), "item"))
+            format!("{model} model of {} and {}", units("person"), counted(responses.items().len(), "item"))
         }
-        Observations::Estimates(_) => format!("{units} estimates with known errors"),
-        Observations::Binomial(_) => format!("{units} counts of events out of trials"),
-        Observations::Poisson(_) => format!("{units} counts of events over exposure"),
-        Observations::Values(_) => format!("Density of {units} values"),
+        Observations::Estimates(_) => format!("{} with known errors", units("estimate")),
+        Observations::Binomial(_) => format!("{} of events out of trials", units("count")),
+        Observations::Poisson(_) => format!("{} of events over exposure", units("count")),
+        Observations::Values(_) => format!("Density of {}", units("value")),
     };
     let population = match fit.options.population.population {
         Family::Dpm => "a Dirichlet-process mixture",
@@ -114,7 +114,7 @@ fn short_table(run: &Run, results: &Results) -> Option<Table> {
         is_threshold || parameters.contains(&name) || ["id", "pm", "lower", "upper", "shrinkage"].contains(&name)
     };
     let is_wanted = Kind::of(&run.fit.data.observations) != Kind::Values;
-    is_wanted.then(|| text::columns(table, is_main))
+    is_wanted.then(|| table.select(table.columns().iter().map(|(name, _)| name.as_str()).filter(|name| is_main(name))))
 }
 
 pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> String {
@@ -134,7 +134,7 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
     line(&format!(
         "{}: {} of {} draws, seed {}. Smallest bulk ESS {ess:.0}, largest R-hat {rhat:.3}.",
         if fit.converged() { "Converged" } else { "NOT CONVERGED" },
-        phrase::count(fit.chains.len(), "chain"),
+        counted(fit.chains.len(), "chain"),
         count(fit.draws_per_chain()),
         fit.seed()
     ));

@@ -28,9 +28,3 @@ pub fn table(table: &Table) -> String {
 pub fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), "\u{fffd}")
 }
-
-/// The columns of a table that are worth printing.
-pub(crate) fn columns(table: &Table, is_shown: impl Fn(&str) -> bool) -> Table {
-    let shown = table.columns().iter().filter(|(name, _)| is_shown(name));
-    shown.fold(Table::default(), |table, (name, column)| table.with(name, column.clone()))
-}

@@ -1,5 +1,6 @@
 //! What estimates, counts and plain values share: one row per unit, some numeric columns and an identifier.
 
+use stickbreak::words::counted;
 use stickbreak::{
     data::{Dataset, Observations},
     limits, require,
@@ -81,7 +82,7 @@ impl<const N: usize> Measured<N> {
                 Some(_) if !label(row).is_empty() => format!("{} in {}", label(row), sheet.place(row)),
                 _ => sheet.place(row),
             });
-            let count = phrase::count(lacking.len(), "row");
+            let count = counted(lacking.len(), "row");
             account.cautions.push(format!("Left out {count} with no {needed}: {}.", phrase::list(rows, 100)));
         }
         account.facts.push(self.fact);
@@ -107,7 +108,7 @@ impl<const N: usize> Measured<N> {
         Some(format!(
             "Column {} holds {code} in {}, far from its other values. If that means no value, add --missing {code}.",
             sheet.name(self.columns[0]),
-            phrase::count(values().filter(|&value| value == code).count(), "row")
+            counted(values().filter(|&value| value == code).count(), "row")
         ))
     }
 }

@@ -2,15 +2,6 @@
 
 use std::fmt::Display;
 
-/// A count with its noun: "1 row", "2 rows".
-pub fn count(number: usize, noun: &str) -> String {
-    match (number, noun) {
-        (1, _) => format!("1 {noun}"),
-        (_, "person") => format!("{number} people"),
-        _ => format!("{number} {noun}s"),
-    }
-}
-
 /// Up to `most` things with commas between them, and how many more there are.
 pub fn list(things: impl IntoIterator<Item: Display>, most: usize) -> String {
     let mut things = things.into_iter();

@@ -1,7 +1,7 @@
 //! A figure as data: one table, and layers that name its columns.
 
 use serde::Serialize;
-use stickbreak::table::{Column, Table};
+use stickbreak::table::Table;
 
 /// Colours that people with colour blindness can tell apart (Okabe and Ito 2008).
 pub mod colour {
@@ -249,42 +249,6 @@ impl Layer {
     pub fn group(self, column: &str) -> Self {
         Self { group: Some(column.into()), ..self }
     }
-}
-
-/// A column's values as real numbers. Text is NaN.
-pub(crate) fn reals(column: &Column) -> Vec<f64> {
-    match column {
-        Column::Number(values) => values.clone(),
-        Column::Integer(values) => values.iter().map(|&value| value as f64).collect(),
-        Column::Text(values) => vec![f64::NAN; values.len()],
-    }
-}
-
-/// One table under another, for layers that have different rows. A column that a table lacks is NaN or empty there.
-pub fn stack(tables: &[Table]) -> Table {
-    tables.iter().flat_map(Table::columns).fold(Table::default(), |stacked, (name, column)| {
-        if stacked.column(name).is_some() {
-            stacked
-        } else if matches!(column, Column::Text(_)) {
-            let part = |table: &Table| table.text(name).map_or(vec![String::new(); table.rows()], <[_]>::to_vec);
-            stacked.with_text(name, tables.iter().flat_map(part))
-        } else {
-            let part = |table: &Table| table.column(name).map_or(vec![f64::NAN; table.rows()], reals);
-            stacked.with_numbers(name, tables.iter().flat_map(part))
-        }
-    })
-}
-
-/// These rows of a table, in this order.
-pub fn rows(table: &Table, rows: &[usize]) -> Table {
-    table.columns().iter().fold(Table::default(), |picked, (name, column)| {
-        let column = match column {
-            Column::Number(values) => Column::Number(rows.iter().map(|&row| values[row]).collect()),
-            Column::Integer(values) => Column::Integer(rows.iter().map(|&row| values[row]).collect()),
-            Column::Text(values) => Column::Text(rows.iter().map(|&row| values[row].clone()).collect()),
-        };
-        picked.with(name, column)
-    })
 }
 
 /// `count` evenly spaced values, of which the first is `low` and the last is `high`.

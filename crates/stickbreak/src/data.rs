@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use crate::table::Table;
 use crate::{Result, limits, require};
 
 /// Units, in the order of the input.
@@ -210,6 +211,14 @@ impl Dataset {
     /// The number of units.
     pub fn units(&self) -> usize {
         self.observations.units()
+    }
+
+    /// A table with one row per unit, and as yet only the column `id`.
+    pub(crate) fn id_table(&self) -> Table {
+        match &self.ids {
+            Some(ids) => Table::default().with_text("id", ids),
+            None => Table::default().with_counts("id", 1..=self.units()),
+        }
     }
 
     /// Refuses data that no model can take.

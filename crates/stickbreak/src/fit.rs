@@ -66,15 +66,15 @@ impl Fit {
         }
         let draws = chains[0].populations.len();
         if draws > 0 && chains.iter().all(|chain| chain.populations.len() == draws) {
-            fit.summaries = Some(in_pool(options.effort.threads, || Ok(Chain::summarise(&chains, variables)))?);
+            fit.summaries =
+                Some(in_pool(options.effort.threads, || Ok(Chain::summarise(&Vec::from_iter(&chains), variables)))?);
         }
         Ok(Self { chains, ..fit })
     }
 
     /// Draws more, exactly as one longer run would have. `effort.draws` counts the draws that are there already.
     pub fn resume(&mut self, effort: &Effort, monitor: &dyn Monitor) -> Result<()> {
-        let existing = self.chains.iter().map(|chain| chain.populations.len()).max().unwrap_or(0);
-        let variables = self.variables().len();
+        let (existing, variables) = (self.draws_per_chain(), self.variables().len());
         // Each draw also keeps three numbers for each of its atoms, of which a large alpha makes very many.
         let is_process = self.options.population.population != Family::Normal;
         let atoms = if is_process { 20.0 * self.prior.law().alpha_quantile(0.5).min(limits::ALPHA) } else { 1.0 };
@@ -107,6 +107,11 @@ impl Fit {
         self.summaries.is_some()
     }
 
+    pub(crate) fn check_finished(&self) -> Result<()> {
+        require!(self.is_finished(), "this run was interrupted; finish it with resume");
+        Ok(())
+    }
+
     /// Each variable's summary; none for an unfinished fit.
     pub fn summaries(&self) -> &[Summary] {
         self.summaries.as_deref().unwrap_or_default()
@@ -128,9 +133,9 @@ impl Fit {
         self.is_finished() && self.failures().is_empty()
     }
 
-    /// The draws in each chain, or in the shortest.
+    /// The draws in each chain. After an interruption it is those in the longest, below which `resume` cannot stop.
     pub fn draws_per_chain(&self) -> usize {
-        self.chains.iter().map(|chain| chain.populations.len()).min().unwrap_or(0)
+        self.chains.iter().map(|chain| chain.populations.len()).max().unwrap_or(0)
     }
 
     /// One variable's draws, chain after chain.
@@ -141,7 +146,8 @@ impl Fit {
 
     /// Up to `most` draws of the items and the population, spread evenly over all chains, chain after chain.
     pub fn thinned(&self, most: usize) -> Vec<Draw<'_>> {
-        let (length, width) = (self.draws_per_chain(), self.variables().len());
+        let length = self.chains.iter().map(|chain| chain.populations.len()).min().unwrap_or(0);
+        let width = self.variables().len();
         let total = length * self.chains.len();
         let draw = |place: usize| {
             let index = (2 * place + 1) * total / (2 * most.min(total));
@@ -156,7 +162,7 @@ impl Fit {
 
     /// Prepares to score units under this fit's draws: its own units, or new ones of the same kind.
     pub fn scorer<'a>(&self, observations: &'a Observations) -> Result<Box<dyn Scorer + 'a>> {
-        require!(self.is_finished(), "this run was interrupted; finish it with resume");
+        self.check_finished()?;
         let own = &self.data.observations;
         require!(
             std::mem::discriminant(own) == std::mem::discriminant(observations),

@@ -14,6 +14,9 @@ pub const DRAWS: usize = 1_000_000;
 pub const KEPT_VALUES: usize = 500_000_000;
 /// The concentration in a fit. A sweep holds about 20 alpha atoms.
 pub const ALPHA: f64 = 1_000.0;
+/// An item's slope, where its prior is cut off. Far past it the log likelihood is all rounding error, which could
+/// outweigh the prior and trap a chain.
+pub const SLOPE: f64 = 1e6;
 /// Threads.
 pub const THREADS: usize = 1_024;
 /// Plausible values per unit.

@@ -21,6 +21,15 @@ impl Column {
         }
     }
 
+    /// The values as real numbers. Text is NaN.
+    pub fn reals(&self) -> Vec<f64> {
+        match self {
+            Column::Number(values) => values.clone(),
+            Column::Integer(values) => values.iter().map(|&value| value as f64).collect(),
+            Column::Text(values) => vec![f64::NAN; values.len()],
+        }
+    }
+
     /// Whether there are no values.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
@@ -54,6 +63,42 @@ impl Table {
     /// Appends a column of text.
     pub fn with_text(self, name: impl Into<String>, values: impl IntoIterator<Item: Into<String>>) -> Self {
         self.with(name, Column::Text(values.into_iter().map(Into::into).collect()))
+    }
+
+    /// Appends these columns of another table, in this order, where it has them.
+    pub fn with_columns_of<'n>(self, other: &Self, names: impl IntoIterator<Item = &'n str>) -> Self {
+        let found = names.into_iter().filter_map(|name| Some((name, other.column(name)?)));
+        found.fold(self, |table, (name, column)| table.with(name, column.clone()))
+    }
+
+    /// These columns alone, where there are such.
+    pub fn select<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Self {
+        Self::default().with_columns_of(self, names)
+    }
+
+    /// These rows, in this order.
+    pub fn at_rows(&self, rows: &[usize]) -> Self {
+        let pick = |column: &Column| match column {
+            Column::Number(values) => Column::Number(rows.iter().map(|&row| values[row]).collect()),
+            Column::Integer(values) => Column::Integer(rows.iter().map(|&row| values[row]).collect()),
+            Column::Text(values) => Column::Text(rows.iter().map(|&row| values[row].clone()).collect()),
+        };
+        Self { columns: self.columns.iter().map(|(name, column)| (name.clone(), pick(column))).collect() }
+    }
+
+    /// One table under another. A column that a table lacks is NaN or empty there.
+    pub fn stack(tables: &[Self]) -> Self {
+        tables.iter().flat_map(Self::columns).fold(Self::default(), |stacked, (name, column)| {
+            if stacked.column(name).is_some() {
+                stacked
+            } else if matches!(column, Column::Text(_)) {
+                let part = |table: &Self| table.text(name).map_or(vec![String::new(); table.rows()], <[_]>::to_vec);
+                stacked.with_text(name, tables.iter().flat_map(part))
+            } else {
+                let part = |table: &Self| table.column(name).map_or(vec![f64::NAN; table.rows()], Column::reals);
+                stacked.with_numbers(name, tables.iter().flat_map(part))
+            }
+        })
     }
 
     /// The number of rows.

@@ -33,6 +33,15 @@ pub fn count(value: usize) -> String {
     }
 }
 
+/// A count with its noun: "1 row", "1,200 rows".
+pub fn counted(number: usize, noun: &str) -> String {
+    match (number, noun) {
+        (1, _) => format!("1 {noun}"),
+        (_, "person") => format!("{} people", count(number)),
+        _ => format!("{} {noun}s", count(number)),
+    }
+}
+
 /// Text with a capital first letter.
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();

@@ -6,7 +6,7 @@ use serde_json::json;
 use stickbreak::simulate::study::{Results, Status};
 use stickbreak::table::Table;
 use stickbreak::words::count;
-use stickbreak_report::figure::{colour, rows};
+use stickbreak_report::figure::colour;
 use stickbreak_report::{Axis, Block, Figure, Layer, Page};
 
 use crate::{Outcome, table_json, text};
@@ -15,7 +15,7 @@ use crate::{Outcome, table_json, text};
 fn matching(table: &Table, wanted: &[(&str, &str)]) -> Table {
     let matches =
         |&row: &usize| wanted.iter().all(|(name, value)| table.text(name).is_some_and(|column| column[row] == *value));
-    rows(table, &(0..table.rows()).filter(matches).collect::<Vec<_>>())
+    table.at_rows(&(0..table.rows()).filter(matches).collect::<Vec<_>>())
 }
 
 fn keeping(table: &Table, is_kept: impl Fn(&str) -> bool) -> Table {

@@ -1,6 +1,7 @@
 //! From the rows of a file to a sheet: which row is the header, and which rows are data.
 
 use stickbreak::require;
+use stickbreak::words::counted;
 
 use crate::{
     Cell, Result, Sheet,
@@ -177,7 +178,7 @@ impl Grid {
                 "the header on line {} has {}, but {}. Every row needs one cell for each column, and a cell that \
                  holds the delimiter needs quotation marks. If the delimiter was mistaken, name it with --delimiter",
                 self.header_line,
-                phrase::count(self.names.len(), "cell"),
+                counted(self.names.len(), "cell"),
                 phrase::list(rows, 10)
             );
         }

@@ -1,5 +1,6 @@
 //! Signs that a test was keyed, coded or assembled wrongly. They do not stop a fit.
 
+use stickbreak::words::counted;
 use stickbreak::{
     data::{Answer, Responses},
     options::Anchor,
@@ -16,7 +17,7 @@ pub(super) fn about(responses: &Responses, scoring: &Scoring, anchors: &[Anchor]
     cautions.extend(unlinked(responses, anchors));
     let silent = responses.people().filter(|answers| answers.is_empty()).count();
     cautions.extend((silent > 0).then(|| {
-        format!("{} gave no answers. Their estimates are those of the population.", phrase::count(silent, "person"))
+        format!("{} gave no answers. Their estimates are those of the population.", counted(silent, "person"))
     }));
     cautions
 }

@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 use stickbreak::options::ItemModel;
+use stickbreak::words::counted;
 
 use super::{Candidate, Survey, Tally, scale, scoring::Meaning};
 use crate::{Cell, Error, Result, number, phrase};
@@ -132,7 +133,7 @@ fn strays(survey: &Survey, items: &[&Candidate], fault: &str) -> Vec<String> {
     found.sort_by_key(|stray| std::cmp::Reverse(stray.cells));
     let mut lines = vec![format!("some answers {fault}:")];
     for Stray { label, cells, first: (row, item) } in found.iter().take(SHOWN) {
-        let (label, cells) = (phrase::quoted(label), phrase::count(*cells, "cell"));
+        let (label, cells) = (phrase::quoted(label), counted(*cells, "cell"));
         lines.push(format!("  {label} in {cells}; {}", cite(survey, item, *row)));
     }
     lines.extend((found.len() > SHOWN).then(|| format!("  and {} more", found.len() - SHOWN)));

@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 use stickbreak::require;
+use stickbreak::words::counted;
 
 use super::{
     Candidate,
@@ -40,8 +41,8 @@ impl Key {
                 require!(
                     answers.len() == items.len(),
                     "the key has {}, but there are {}: {}{}",
-                    phrase::count(answers.len(), "answer"),
-                    phrase::count(items.len(), "item"),
+                    counted(answers.len(), "answer"),
+                    counted(items.len(), "item"),
                     phrase::list(items, 30),
                     if unused.is_empty() { "" } else { ". Leave out the answers of excluded items too" }
                 );

@@ -6,10 +6,11 @@ use std::{
 };
 
 use hashbrown::HashMap;
+use stickbreak::words::counted;
 use stickbreak::{limits, require};
 
 use super::{Candidate, IDENTIFIERS, People, ResponseColumns, Tally, chosen, scoring::Meaning};
-use crate::{Account, CommonColumns, Result, Sheet, phrase, refuse};
+use crate::{Account, CommonColumns, Result, Sheet, refuse};
 
 const ITEMS: [&str; 6] = ["item", "itemid", "itemname", "question", "questionid", "variable"];
 const RESPONSES: [&str; 7] = ["resp", "response", "score", "answer", "correct", "value", "rating"];
@@ -189,7 +190,7 @@ impl Long {
     }
 
     fn repeated_pairs(&self, sheet: &Sheet, count: usize, shown: &[(usize, usize, usize, usize)]) -> String {
-        let mut message = format!("a person answers the same item again in {}:", phrase::count(count, "row"));
+        let mut message = format!("a person answers the same item again in {}:", counted(count, "row"));
         for &(person, item, first, second) in shown {
             let (person, item) = (&self.ids[person], &self.item_names[item]);
             message += &format!("\n  person {person}, item {item}: {} and {}", sheet.place(first), sheet.place(second));

@@ -1,6 +1,7 @@
 //! One row per person, or per pattern of answers with its frequency, and one column per item.
 
 use hashbrown::{HashMap, HashSet};
+use stickbreak::words::counted;
 use stickbreak::{limits, require};
 
 use super::{Candidate, IDENTIFIERS, People, ResponseColumns, Tally, chosen, scoring::Meaning};
@@ -175,7 +176,7 @@ fn check_identifiers(sheet: &Sheet, id: usize) -> Result<()> {
         "identifiers in column {} repeat in {}:{}\nGive each person one row. Name another identifier with --id, or do \
          without by adding {}. If each row is one answer, add --item-column and --response-column.",
         sheet.name(id),
-        phrase::count(shown.len() + repeats.count(), "row"),
+        counted(shown.len() + repeats.count(), "row"),
         shown.concat(),
         phrase::flag("exclude", [sheet.name(id)])
     );

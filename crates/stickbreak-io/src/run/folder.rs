@@ -9,7 +9,7 @@ use std::{
 use stickbreak::{require, table::Table};
 use tempfile::TempDir;
 
-use super::{MANIFEST, Run, Sink, Stamp};
+use super::{Checksums, MANIFEST, Run, Sink, Stamp};
 use crate::{Error, Result, write};
 
 /// Where a run is to be saved.
@@ -74,7 +74,7 @@ impl Destination {
         Self { path: paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default(), force: false }
     }
 
-    /// Starts the folder.
+    /// Starts the folder, with the data and the draws.
     ///
     /// Rather than lose a fit, or put an unfinished run in the place of a finished one, it is saved alongside.
     pub fn stage(&self, run: &Run) -> Result<Staging> {
@@ -83,7 +83,10 @@ impl Destination {
             Ok(earlier) => (self.clone(), earlier),
             Err(_) => (self.beside("new"), None),
         };
-        Ok(Staging { aside: destination.aside()?, destination, earlier, results: Vec::new() })
+        let (aside, results, checksums) = (destination.aside()?, Vec::new(), Checksums::new());
+        let mut staging = Staging { aside, destination, earlier, results, checksums };
+        staging.checksums = run.write_state(&mut staging)?;
+        Ok(staging)
     }
 }
 
@@ -94,6 +97,7 @@ pub struct Staging {
     destination: Destination,
     earlier: Option<Stamp>,
     results: Vec<String>,
+    checksums: Checksums,
 }
 
 impl Sink for Staging {
@@ -125,9 +129,9 @@ impl Staging {
         self.put(name, &mut |out| out.write_all(text.as_bytes()))
     }
 
-    /// Adds the run itself, puts the folder in its place, and says where that is.
+    /// Adds the run's manifest, puts the folder in its place, and says where that is.
     pub fn commit(mut self, run: &Run) -> Result<PathBuf> {
-        run.write(std::mem::take(&mut self.results), &mut self)?;
+        run.write_manifest(std::mem::take(&mut self.results), std::mem::take(&mut self.checksums), &mut self)?;
         let (aside, target) = (self.aside.path(), self.destination.target());
         let publish = || {
             if let Some(earlier) = &self.earlier {

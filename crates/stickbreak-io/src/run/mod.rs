@@ -49,6 +49,9 @@ pub struct Run {
     pub is_finished: bool,
 }
 
+/// The XXH3 hash of each file from which the fit is rebuilt, by its name.
+type Checksums = BTreeMap<String, String>;
+
 /// The contents of `run.json`.
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -71,8 +74,7 @@ struct Manifest {
     items: Vec<ItemLabel>,
     /// The files that were worked out from the fit, and are never read back.
     results: Vec<String>,
-    /// The XXH3 hash of each file from which the fit is rebuilt.
-    checksums: BTreeMap<String, String>,
+    checksums: Checksums,
 }
 
 /// Somewhere to put named files.
@@ -83,7 +85,7 @@ trait Sink {
 /// Puts files in a sink and remembers their hashes.
 struct Recorder<'a> {
     sink: &'a mut dyn Sink,
-    checksums: BTreeMap<String, String>,
+    checksums: Checksums,
 }
 
 struct Hashing<'a>(XxHash3_64, &'a mut dyn Write);
@@ -122,7 +124,7 @@ impl Recorder<'_> {
 /// Hands out the files of a saved run, once they are known to be as they were written.
 struct Source<'a> {
     read: &'a dyn Fn(&str) -> io::Result<Vec<u8>>,
-    checksums: &'a BTreeMap<String, String>,
+    checksums: &'a Checksums,
 }
 
 impl Source<'_> {
@@ -181,7 +183,8 @@ impl Run {
     /// Packs all that [`Run::from_bytes`] needs.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bundle = bundle::Bundle::default();
-        self.write(Vec::new(), &mut bundle)?;
+        let checksums = self.write_state(&mut bundle)?;
+        self.write_manifest(Vec::new(), checksums, &mut bundle)?;
         Ok(bundle.into_bytes())
     }
 
@@ -195,12 +198,17 @@ impl Run {
         data::hash(&self.fit.data.observations)
     }
 
-    /// Writes the manifest last, so that nothing looks like a run until it is whole.
-    fn write(&self, results: Vec<String>, sink: &mut dyn Sink) -> Result<()> {
+    /// Writes the files from which the fit is rebuilt.
+    fn write_state(&self, sink: &mut dyn Sink) -> Result<Checksums> {
+        let mut files = Recorder { sink, checksums: Checksums::new() };
+        data::write(&self.fit.data, &mut files)?;
+        draws::write(&self.fit, &mut files)?;
+        Ok(files.checksums)
+    }
+
+    /// This comes last, so that nothing looks like a run until it is whole.
+    fn write_manifest(&self, results: Vec<String>, checksums: Checksums, sink: &mut dyn Sink) -> Result<()> {
         let fit = &self.fit;
-        let mut files = Recorder { sink, checksums: BTreeMap::new() };
-        data::write(&fit.data, &mut files)?;
-        draws::write(fit, &mut files)?;
         let manifest = Manifest {
             format_version: FORMAT_VERSION,
             stickbreak_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -219,7 +227,7 @@ impl Run {
             reading: self.account.clone(),
             items: fit.data.observations.responses().map_or(Vec::new(), |responses| responses.items().to_vec()),
             results,
-            checksums: files.checksums,
+            checksums,
         };
         sink.put(MANIFEST, &mut |out| writeln!(out, "{}", serde_json::to_string_pretty(&manifest)?))
     }

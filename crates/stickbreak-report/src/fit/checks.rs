@@ -3,8 +3,8 @@
 use stickbreak::numerics::normal;
 use stickbreak::table::Table;
 
-use super::{FitReport, column, select, thinned};
-use crate::figure::{colour, rows};
+use super::{FitReport, column, thinned};
+use crate::figure::colour;
 use crate::{Axis, Block, Figure, Layer};
 
 const ITEM_PANELS: usize = 6;
@@ -21,7 +21,7 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
         blocks.push(Block::Table(caption.into(), items.clone()));
     }
     if let Some(table) = table("check_pairs") {
-        let worst = rows(table, &(0..table.rows().min(LISTED_PAIRS)).collect::<Vec<_>>());
+        let worst = table.at_rows(&(0..table.rows().min(LISTED_PAIRS)).collect::<Vec<_>>());
         blocks.extend([
             pairs(table).into(),
             Block::Table("The pairs whose odds ratios are least as expected".into(), worst),
@@ -46,7 +46,7 @@ fn scores(table: &Table) -> Figure {
     let occurs = |&score: &usize| observed[score] > 0.0 || expected[score] > 0.05;
     let (first, last) = ((0..table.rows()).find(occurs).unwrap_or(0), (0..table.rows()).rfind(occurs).unwrap_or(0));
     let shown: Vec<usize> = thinned(last + 1 - first, MOST_POINTS).map(|place| first + place).collect();
-    Figure::new("check_scores", "Total scores, observed and expected", rows(table, &shown))
+    Figure::new("check_scores", "Total scores, observed and expected", table.at_rows(&shown))
         .caption(
             "The number of people with each total score, beside the number that the model expects of people who meet \
              the same items. About one bar in twenty may end outside the band by chance.",
@@ -73,7 +73,7 @@ fn item_fit(items: &Table, groups: &Table) -> Option<Figure> {
         .iter()
         .flat_map(|&item| (0..owners.len()).filter(move |&row| owners[row] == names[item]).map(move |row| (item, row)));
     let (of_item, of_group): (Vec<usize>, Vec<usize>) = cells.unzip();
-    let data = rows(groups, &of_group).with_counts("flagged", of_item.iter().map(|&item| flags[item] as usize));
+    let data = groups.at_rows(&of_group).with_counts("flagged", of_item.iter().map(|&item| flags[item] as usize));
     let (data, is_any_flagged) = with_flagged(data, "observed");
     let figure = Figure::new("check_items", "Item fit", data)
         .caption(format!(
@@ -102,7 +102,7 @@ fn pairs(table: &Table) -> Figure {
     } else {
         ""
     };
-    let (data, is_any_flagged) = with_flagged(rows(table, &shown), "observed");
+    let (data, is_any_flagged) = with_flagged(table.at_rows(&shown), "observed");
     let (expected, ends) = (column(&data, "expected"), data.rows() - 1);
     let [least, most] = [f64::min, f64::max].map(|pick| expected.iter().copied().reduce(pick).unwrap_or(1.0));
     let diagonal = (0..=ends).map(|row| [least, most].get(row).copied().unwrap_or(f64::NAN));
@@ -133,9 +133,9 @@ fn outliers(table: &Table, unit: &str) -> Figure {
     places.sort_unstable();
     places.dedup();
     let expected = places.iter().map(|&place| normal::quantile((place as f64 + 0.5) / units as f64));
-    let sorted = rows(table, &places.iter().map(|&place| order[place].1).collect::<Vec<_>>());
+    let sorted = table.at_rows(&places.iter().map(|&place| order[place].1).collect::<Vec<_>>());
     let (data, is_any_flagged) =
-        with_flagged(select(&sorted, &["id", "z", "flagged"]).with_numbers("expected", expected), "z");
+        with_flagged(sorted.select(["id", "z", "flagged"]).with_numbers("expected", expected), "z");
     Figure::new("check_outliers", "Outliers", data)
         .caption(format!(
             "How far out each {unit} lies in the population that the others form, as a normal score. If the model fits, \

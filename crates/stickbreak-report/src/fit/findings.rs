@@ -1,10 +1,11 @@
 //! The results of a fit in plain words.
 
 use stickbreak::data::Observations;
+use stickbreak::numerics::special::logistic;
 use stickbreak::options::{Family, ItemModel};
 use stickbreak::posterior::shape::{Interval, LOW_INFORMATIVENESS};
 use stickbreak::prior::ClusterPmf;
-use stickbreak::words::{count, estimate, number, percent, rounded};
+use stickbreak::words::{count, counted, estimate, number, percent, rounded};
 
 use super::population::best_normal;
 use super::{FitReport, column};
@@ -97,7 +98,7 @@ impl FitReport<'_> {
         let [median, lower, upper] = [centre.median, centre.lower, centre.upper];
         match self.fit.data.observations {
             Observations::Binomial(_) => {
-                let [median, lower, upper] = [median, lower, upper].map(|logit| percent(1.0 / (1.0 + (-logit).exp())));
+                let [median, lower, upper] = [median, lower, upper].map(|logit| percent(logistic(logit)));
                 text += &format!(", which is a proportion of {median} ({lower} to {upper})");
             }
             Observations::Poisson(_) => {
@@ -155,11 +156,10 @@ impl FitReport<'_> {
         });
         let distance = self.fit.cluster_total_variation();
         Some(format!(
-            "The {} occupy about {} cluster{} (95% interval {} to {}), against {} ({} to {}) under the prior. {}Clusters \
+            "The {} occupy about {} (95% interval {} to {}), against {} ({} to {}) under the prior. {}Clusters \
              are the pieces from which the shape is built, not a count of true subpopulations.",
             self.terms().units,
-            after[0],
-            if after[0] == 1 { "" } else { "s" },
+            counted(after[0], "cluster"),
             after[1],
             after[2],
             before[0],

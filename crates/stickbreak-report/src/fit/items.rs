@@ -7,8 +7,8 @@ use stickbreak::table::Table;
 use stickbreak::words::{count, number};
 
 use super::population::{visible, window};
-use super::{FitReport, column, select, thinned};
-use crate::figure::{colour, evenly, stack};
+use super::{FitReport, column, thinned};
+use crate::figure::{colour, evenly};
 use crate::{Axis, Block, Figure, Layer};
 
 const CURVE_POINTS: usize = 49;
@@ -46,7 +46,7 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
 
 fn with_errors_in_brackets(table: &Table) -> Table {
     let parameters = table.columns().iter().filter_map(|(name, _)| name.strip_suffix("_sd"));
-    parameters.fold(select(table, &["item", "answered", "mean_response", "categories"]), |shown, name| {
+    parameters.fold(table.select(["item", "answered", "mean_response", "categories"]), |shown, name| {
         let cell = |(mean, sd): (f64, f64)| match mean.is_nan() {
             true => String::new(),
             false => format!("{mean:.2} ({sd:.2})").replace('-', "−"),
@@ -229,7 +229,7 @@ impl Test<'_> {
                 .with_numbers("people", rows.iter().map(|&row| floor + scale * density[row])),
         );
         let what = if steps > 1 { "thresholds" } else { "difficulty" };
-        Figure::new("wright_map", "Wright map", stack(&parts))
+        Figure::new("wright_map", "Wright map", Table::stack(&parts))
             .caption(format!(
                 "The population and the items on one scale: each item's {what}, with 95% intervals. The test measures \
                  best where many items lie.{note}"

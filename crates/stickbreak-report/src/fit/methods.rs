@@ -7,7 +7,7 @@ use stickbreak::posterior::checks::FALSE_ALARM;
 use stickbreak::posterior::diagnostics::{ESS_LIMIT, RHAT_LIMIT};
 use stickbreak::prior::{AlphaPrior, Weight};
 use stickbreak::sampler::{DEFAULT_MAX_DRAWS, DataScale, WARM_UP};
-use stickbreak::words::{count, figure, number, percent, significant};
+use stickbreak::words::{count, counted, figure, number, percent, significant};
 
 use super::FitReport;
 
@@ -170,11 +170,10 @@ impl FitReport<'_> {
             ),
         };
         format!(
-            "We used Stickbreak {} with seed {} to run {} Markov chain{}, each of {} draws after {WARM_UP} of warm-up. {ending}",
+            "We used Stickbreak {} with seed {} to run {}, each of {} draws after {WARM_UP} of warm-up. {ending}",
             env!("CARGO_PKG_VERSION"),
             fit.seed(),
-            fit.chains.len(),
-            if fit.chains.len() == 1 { "" } else { "s" },
+            counted(fit.chains.len(), "Markov chain"),
             count(fit.draws_per_chain())
         )
     }

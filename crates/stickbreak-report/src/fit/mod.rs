@@ -15,9 +15,8 @@ use stickbreak::posterior::checks::Checks;
 use stickbreak::posterior::shape::PopulationFindings;
 use stickbreak::posterior::units::UnitEstimates;
 use stickbreak::table::Table;
-use stickbreak::words::{capitalised, count};
+use stickbreak::words::{capitalised, counted};
 
-use crate::figure::reals;
 use crate::{Block, Page};
 
 /// A finished fit, with the results that its run folder also holds, so that none is worked out twice.
@@ -87,8 +86,7 @@ impl FitReport<'_> {
 
     /// Such as "1,000 people".
     fn counted_units(&self) -> String {
-        let (units, terms) = (self.fit.data.units(), self.terms());
-        format!("{} {}", count(units), if units == 1 { terms.unit } else { terms.units })
+        counted(self.fit.data.units(), self.terms().unit)
     }
 
     fn family(&self) -> Family {
@@ -131,8 +129,7 @@ impl FitReport<'_> {
         text += &self.counted_units();
         if let Some(test) = self.fit.data.observations.responses() {
             let (items, answers) = (test.items().len(), test.people().map(<[_]>::len).sum::<usize>());
-            text +=
-                &format!(", {} item{}, {} answers", count(items), if items == 1 { "" } else { "s" }, count(answers));
+            text += &format!(", {}, {}", counted(items, "item"), counted(answers, "answer"));
         }
         text
     }
@@ -140,13 +137,7 @@ impl FitReport<'_> {
 
 /// A column of one of the library's own tables, as real numbers.
 fn column(table: &Table, name: &str) -> Vec<f64> {
-    reals(table.column(name).unwrap_or_else(|| panic!("the table has no column {name}")))
-}
-
-/// These columns of a table, where it has them.
-fn select(table: &Table, names: &[&str]) -> Table {
-    let found = names.iter().filter_map(|&name| Some((name, table.column(name)?)));
-    found.fold(Table::default(), |selected, (name, column)| selected.with(name, column.clone()))
+    table.column(name).unwrap_or_else(|| panic!("the table has no column {name}")).reals()
 }
 
 /// Up to `most` of the positions below `length`, evenly spaced, with the first and the last among them.

@@ -6,7 +6,7 @@ use stickbreak::options::Family;
 use stickbreak::table::Table;
 
 use super::{FitReport, column, histogram};
-use crate::figure::{colour, rows, stack};
+use crate::figure::colour;
 use crate::{Axis, Block, Figure, Layer};
 
 pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
@@ -55,11 +55,11 @@ fn observed(values: &[f64], [low, high]: [f64; 2]) -> (Table, f64) {
 }
 
 fn density(report: &FitReport) -> Figure {
-    let mut data = rows(&report.density.clone().with_numbers("normal", best_normal(report)), &visible(report.density));
+    let mut data = report.density.clone().with_numbers("normal", best_normal(report)).at_rows(&visible(report.density));
     let mut layers = Vec::new();
     if let Observations::Values(values) = &report.fit.data.observations {
         let (bins, width) = observed(values, window(report.density));
-        data = stack(&[data, bins]);
+        data = Table::stack(&[data, bins]);
         layers.push(
             Layer::bars("theta", "histogram", 0.94 * width).colour(colour::MUTED).opacity(0.55).label("Observed"),
         );
@@ -92,7 +92,7 @@ fn clusters(report: &FitReport) -> Figure {
     };
     let shown: Vec<usize> = (0..table.rows().min(reach(&prior).max(reach(&posterior)) + 2)).collect();
     let beside = |offset: f64| shown.iter().map(move |&row| row as f64 + 1.0 + offset);
-    let data = rows(&table, &shown).with_numbers("k_left", beside(-0.2)).with_numbers("k_right", beside(0.2));
+    let data = table.at_rows(&shown).with_numbers("k_left", beside(-0.2)).with_numbers("k_right", beside(0.2));
     Figure::new("clusters", "The number of clusters, before and after the data", data)
         .caption(format!(
             "K counts the clusters that the {} occupy, not true subpopulations. The prior integrates over alpha. The \

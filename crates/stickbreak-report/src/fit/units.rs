@@ -4,8 +4,8 @@ use stickbreak::table::{Column, Table};
 use stickbreak::words::count;
 
 use super::population::{visible, window};
-use super::{FitReport, column, histogram, select, thinned};
-use crate::figure::{colour, rows, stack};
+use super::{FitReport, column, histogram, thinned};
+use crate::figure::colour;
 use crate::{Axis, Block, Figure, Layer};
 
 /// Units that a forest plot names. More get a caterpillar plot.
@@ -24,7 +24,7 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
     let (table, terms) = (&report.units.table, report.terms());
     let mut order: Vec<(f64, usize)> = column(table, "pm").into_iter().zip(0..).collect();
     order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let sample = |most| rows(table, &thinned(order.len(), most).map(|place| order[place].1).collect::<Vec<_>>());
+    let sample = |most| table.at_rows(&thinned(order.len(), most).map(|place| order[place].1).collect::<Vec<_>>());
     let is_effects = table.column("estimate").is_some();
 
     let mut blocks = vec![Block::Text(format!(
@@ -46,7 +46,7 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
             "Each unit's own estimate and its posterior. p_above is its chance of exceeding {}",
             report.population.cut
         );
-        blocks.push(Block::Table(caption, select(table, &names)));
+        blocks.push(Block::Table(caption, table.select(names)));
     }
     blocks
 }
@@ -69,7 +69,8 @@ fn forest(report: &FitReport, sorted: &Table) -> Figure {
     let [estimates, errors] = ["estimate", "se"].map(|name| column(sorted, name));
     let edge = |side: f64| estimates.iter().zip(&errors).map(move |(estimate, se)| estimate + side * 1.96 * se);
     let height = |offset: f64| (1..=sorted.rows()).map(move |row| row as f64 + offset);
-    let data = select(sorted, &["id", "estimate", "pm", "lower", "upper"])
+    let data = sorted
+        .select(["id", "estimate", "pm", "lower", "upper"])
         .with_numbers("estimate_lower", edge(-1.0))
         .with_numbers("estimate_upper", edge(1.0))
         .with_numbers("estimate_row", height(0.18))
@@ -93,7 +94,7 @@ fn forest(report: &FitReport, sorted: &Table) -> Figure {
 fn caterpillar(report: &FitReport, sorted: &Table) -> Figure {
     let units = report.fit.data.units();
     let percentiles = thinned(units, sorted.rows()).map(|place| 100.0 * (place as f64 + 0.5) / units as f64);
-    let data = select(sorted, &["id", "pm", "lower", "upper"]).with_numbers("percentile", percentiles);
+    let data = sorted.select(["id", "pm", "lower", "upper"]).with_numbers("percentile", percentiles);
     Figure::new("caterpillar", format!("The {} in order", report.terms().units), data)
         .caption(format!(
             "Posterior means with 95% intervals. The level line is the centre of the population.{}",
@@ -117,7 +118,9 @@ fn shrinkage(report: &FitReport, sorted: &Table) -> Figure {
     let kinds = estimates(sorted);
     let columns: Vec<_> = kinds.iter().map(|(name, _)| column(sorted, name)).collect();
     let cells = (0..sorted.rows()).flat_map(|unit| (0..kinds.len()).map(move |kind| (unit, kind)));
-    let data = rows(&select(sorted, &["id"]), &cells.clone().map(|(unit, _)| unit).collect::<Vec<_>>())
+    let data = sorted
+        .select(["id"])
+        .at_rows(&cells.clone().map(|(unit, _)| unit).collect::<Vec<_>>())
         .with_counts("line", cells.clone().map(|(unit, _)| unit + 1))
         .with_text("estimator", cells.clone().map(|(_, kind)| kinds[kind].0))
         .with_counts("position", cells.clone().map(|(_, kind)| kind + 1))
@@ -139,19 +142,19 @@ fn estimators(report: &FitReport) -> Figure {
     let bins = (3.0 * (table.rows() as f64).cbrt()).clamp(12.0, 30.0) as usize;
     let width = (high - low) / bins as f64;
     let shown = visible(report.density);
-    let curve = rows(
-        &select(report.density, &["theta", "mean"]),
-        &thinned(shown.len(), 90).map(|place| shown[place]).collect::<Vec<_>>(),
-    );
+    let curve = report
+        .density
+        .select(["theta", "mean"])
+        .at_rows(&thinned(shown.len(), 90).map(|place| shown[place]).collect::<Vec<_>>());
     let panel = |(name, title): (&str, &str)| {
-        let both = stack(&[histogram(&column(table, name), low, width, bins), curve.clone()]);
+        let both = Table::stack(&[histogram(&column(table, name), low, width, bins), curve.clone()]);
         let titles = vec![title; both.rows()];
         both.with_text("estimator", titles)
     };
     Figure::new(
         "estimators",
         "The estimates as a distribution",
-        stack(&estimates(table).into_iter().map(panel).collect::<Vec<_>>()),
+        Table::stack(&estimates(table).into_iter().map(panel).collect::<Vec<_>>()),
     )
     .caption(format!(
         "Each set of estimates beside the population. The triple-goal estimates are built to follow the \

@@ -7,7 +7,7 @@ use kuva::backend::svg::SvgBackend;
 use kuva::render::render::{Primitive, Scene, TextAnchor};
 use stickbreak::table::Column;
 
-use crate::figure::{Figure, Layer, Mark, reals};
+use crate::figure::{Figure, Layer, Mark};
 use frame::Frame;
 
 /// Narrow enough that the text can still be read when a phone shrinks the figure.
@@ -80,7 +80,8 @@ fn split_into_panels(figure: &Figure) -> (Vec<Option<&str>>, Vec<Vec<Runs>>) {
 
     let mut panels = vec![vec![Runs::new(); figure.layers.len()]; titles.len()];
     for (index, layer) in figure.layers.iter().enumerate() {
-        let columns = [&layer.x, &layer.y, &layer.x2, &layer.y2].map(|name| figure.data.column(name).map(reals));
+        let columns =
+            [&layer.x, &layer.y, &layer.x2, &layer.y2].map(|name| figure.data.column(name).map(Column::reals));
         let [Some(x), Some(y), Some(x2), Some(y2)] = columns else { continue };
         let group = layer.group.as_deref().and_then(|name| figure.data.column(name));
         let mut last_rows = vec![None; titles.len()];

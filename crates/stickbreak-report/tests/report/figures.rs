@@ -1,5 +1,4 @@
 use stickbreak::table::Table;
-use stickbreak_report::figure::stack;
 use stickbreak_report::{Axis, Block, Figure, Layer, Page};
 
 use crate::{AWKWARD_NAMES, texts};
@@ -95,7 +94,8 @@ fn names_stay_text_in_a_figure_and_in_a_page() {
 
 #[test]
 fn stacked_tables_keep_their_rows_apart() {
-    let stacked = stack(&[table(&[1.0], &[2.0]), Table::default().with_counts("x", [3]).with_text("name", ["a"])]);
+    let stacked =
+        Table::stack(&[table(&[1.0], &[2.0]), Table::default().with_counts("x", [3]).with_text("name", ["a"])]);
     assert_eq!(stacked.numbers("x").unwrap(), [1.0, 3.0]);
     assert!(stacked.numbers("y").unwrap()[1].is_nan());
     assert_eq!(stacked.text("name").unwrap(), ["", "a"]);

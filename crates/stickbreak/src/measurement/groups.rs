@@ -5,6 +5,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use crate::data::Observations;
+use crate::numerics::slices::sort_key;
 
 /// A partition of the units.
 #[derive(Debug, Clone, PartialEq)]
@@ -49,9 +50,9 @@ impl Groups {
         let units = observations.units();
         match observations {
             Observations::Responses(responses) => Self::by(units, |unit| responses.person(unit)),
-            Observations::Values(values) => Self::by(units, |unit| in_order(values[unit])),
+            Observations::Values(values) => Self::by(units, |unit| sort_key(values[unit])),
             Observations::Estimates(pairs) | Observations::Binomial(pairs) | Observations::Poisson(pairs) => {
-                Self::by(units, |unit| pairs[unit].map(in_order))
+                Self::by(units, |unit| pairs[unit].map(sort_key))
             }
         }
     }
@@ -70,10 +71,4 @@ impl Groups {
     pub fn spread<'a, T: Copy>(&'a self, values: &'a [T]) -> impl Iterator<Item = T> + 'a {
         self.of_unit.iter().map(|&group| values[group as usize])
     }
-}
-
-/// An integer that sorts as the number does. Both zeros give the same one.
-pub(crate) fn in_order(value: f64) -> i64 {
-    let bits = (value + 0.0).to_bits() as i64;
-    if bits < 0 { bits ^ i64::MAX } else { bits }
 }

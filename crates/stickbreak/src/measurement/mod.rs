@@ -9,7 +9,6 @@ pub(crate) mod items;
 pub(crate) mod quadrature;
 
 pub use groups::Groups;
-pub(crate) use groups::in_order;
 pub use items::Item;
 
 use crate::population::Atom;

@@ -1,7 +1,9 @@
-//! A trapezoid rule for integrals against normal kernels: even in its core, and stretched beyond it.
+//! A trapezoid rule for integrals against normal kernels: even in its core, stretched beyond it, and pinched at edges.
 //!
 //! Zero and perfect scores have likelihoods that never vanish, so the rule must reach far out. Those likelihoods are
-//! smooth there, so a few nodes at growing distances are enough.
+//! smooth there, so a few nodes at growing distances are enough. A steep item needs close nodes only near its threshold.
+
+use std::f64::consts::PI;
 
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -15,6 +17,10 @@ const STRETCH: f64 = 2.2;
 const ONSET: f64 = 3.5;
 /// How far the tails go, in reaches of the core.
 const TAIL_LENGTH: f64 = 8.0;
+/// A pole that lies this many nodes off the real line costs the rule about exp(-2 pi CLEARANCE), or 2e-9.
+const CLEARANCE: f64 = 3.2;
+/// The nodes over which a pinch's spacing grows by a factor of e.
+const PINCH_WIDTH: f64 = 2.9;
 
 /// Where the core of a grid lies, and how fine it is.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -28,14 +34,90 @@ pub struct Span {
 }
 
 impl Span {
-    /// The blocks of nodes in the grid.
+    /// The blocks of nodes in the grid, if it has no edges.
     pub fn blocks(&self) -> usize {
-        ((2.0 * (self.reach / self.spacing + ONSET + self.stretched_nodes())) / LANES as f64).ceil() as usize
+        (2.0 * self.last_position() / LANES as f64).ceil() as usize
     }
 
-    /// The nodes on each side that lie more than twice the core's spacing apart.
-    fn stretched_nodes(&self) -> f64 {
-        STRETCH * (TAIL_LENGTH * self.reach / (STRETCH * self.spacing)).ln_1p()
+    /// Positions count nodes from the centre. This is the one at which the spacing has doubled.
+    fn doubling(&self) -> f64 {
+        self.reach / self.spacing + ONSET
+    }
+
+    fn last_position(&self) -> f64 {
+        self.doubling() + STRETCH * (TAIL_LENGTH * self.reach / (STRETCH * self.spacing)).ln_1p()
+    }
+
+    /// The place that a position stands for, and the spacing there.
+    fn place(&self, position: f64) -> (f64, f64) {
+        let [up, down] = [position, -position].map(|side| ((side - self.doubling()) / STRETCH).exp());
+        (self.centre + self.spacing * (position + STRETCH * (up - down)), self.spacing * (1.0 + up + down))
+    }
+
+    /// The position of a place, by Newton's method from the outside.
+    fn position(&self, place: f64) -> f64 {
+        let even = (place - self.centre) / self.spacing;
+        let start = even.abs().min(self.doubling() + STRETCH * (even.abs() / STRETCH).ln_1p()).copysign(even);
+        (0..6).fold(start, |position, _| {
+            let (found, spacing) = self.place(position);
+            position - (found - place) / spacing
+        })
+    }
+
+    /// The pinches that give each edge its clearance, in the order in which they turn positions into node numbers.
+    fn pinches(&self, edges: impl Iterator<Item = Edge>) -> Vec<Pinch> {
+        let may_be_too_steep = |edge: &Edge| {
+            let past_core = (edge.place - self.centre).abs() - self.reach;
+            past_core < self.reach && edge.slope * (1.25 * self.spacing + past_core.max(0.0) / STRETCH) * CLEARANCE > PI
+        };
+        let mut edges: Vec<_> = edges.filter(may_be_too_steep).collect();
+        edges.sort_by(|a, b| b.slope.total_cmp(&a.slope));
+        let mut pinches: Vec<Pinch> = Vec::new();
+        for edge in edges {
+            let position = self.position(edge.place);
+            let unpinched = (position, PI / (edge.slope * self.place(position).1));
+            let (at, clearance) = pinches.iter().fold(unpinched, |pole, pinch| pinch.apply(pole));
+            if clearance < CLEARANCE {
+                pinches.push(Pinch { at, gain: (CLEARANCE / PINCH_WIDTH).sin() / (clearance / PINCH_WIDTH).sin() });
+            }
+        }
+        pinches
+    }
+}
+
+/// A logistic step in the integrand. It has poles at `place`, pi over `slope` off the real line.
+#[derive(Debug, Clone, Copy)]
+pub struct Edge {
+    /// Where it is half way up.
+    pub place: f64,
+    /// The slope of its logit.
+    pub slope: f64,
+}
+
+/// A map that magnifies by `gain` at one point, and only shifts what is far from it.
+///
+/// It is conformal on a strip with two slits, so that it moves poles off the real line at the cost of very few nodes.
+#[derive(Debug, Clone, Copy)]
+struct Pinch {
+    at: f64,
+    gain: f64,
+}
+
+impl Pinch {
+    /// Where a point goes, and what becomes of a short length there.
+    fn apply(&self, (point, length): (f64, f64)) -> (f64, f64) {
+        let distance = (point - self.at) / PINCH_WIDTH;
+        if distance.abs() > 40.0 {
+            return (point + PINCH_WIDTH * self.gain.ln() * distance.signum(), length);
+        }
+        let magnified = self.gain * distance.sinh();
+        let cosh = (1.0 + magnified * magnified).sqrt();
+        let magnification = (self.gain * self.gain + magnified * magnified).sqrt() / cosh;
+        (self.at + PINCH_WIDTH * (magnified.abs() + cosh).ln().copysign(distance), length * magnification)
+    }
+
+    fn inverse(&self) -> Self {
+        Self { gain: self.gain.recip(), ..*self }
     }
 }
 
@@ -47,18 +129,18 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Lays the nodes out. Nodes that are left over in the last block make the core finer.
-    pub fn new(span: Span) -> Self {
-        let mut nodes = vec![Block::ZERO; span.blocks()];
-        let mut widths = nodes.clone();
-        let half = (nodes.len() * LANES) as f64 / 2.0;
-        let doubling = half - span.stretched_nodes();
-        let spacing = span.reach / (doubling - ONSET);
+    /// Lays the nodes out. Nodes that are left over in the last block make all of it finer.
+    pub fn new(span: Span, edges: impl IntoIterator<Item = Edge>) -> Self {
+        let pinches = span.pinches(edges.into_iter());
+        let end = |side: f64| pinches.iter().fold((side * span.last_position(), 1.0), |end, pinch| pinch.apply(end)).0;
+        let (first, length) = (end(-1.0), end(1.0) - end(-1.0));
+        let mut nodes = vec![Block::ZERO; (length / LANES as f64).ceil() as usize];
+        let (mut widths, step) = (nodes.clone(), length / (nodes.len() * LANES) as f64);
         for (index, (node, width)) in flat_mut(&mut nodes).iter_mut().zip(flat_mut(&mut widths)).enumerate() {
-            let position = index as f64 + 0.5 - half;
-            let [up, down] = [position, -position].map(|side| ((side - doubling) / STRETCH).exp());
-            *node = span.centre + spacing * (position + STRETCH * (up - down));
-            *width = spacing * (1.0 + up + down);
+            let even = (first + step * (index as f64 + 0.5), step);
+            let (position, step) = pinches.iter().rev().fold(even, |cell, pinch| pinch.inverse().apply(cell));
+            let (place, spacing) = span.place(position);
+            (*node, *width) = (place, step * spacing);
         }
         Self { nodes, widths }
     }
@@ -150,6 +232,7 @@ pub fn quantiles(nodes: &[f64], masses: &[f64], total: f64, levels: &mut [f64]) 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::measurement::quadrature::ln_integral;
     use crate::numerics::vector::tests::on_every_level;
 
     fn masses(grid: &Grid, mean: f64, variance: f64) -> Vec<f64> {
@@ -160,7 +243,7 @@ mod tests {
 
     #[test]
     fn kernels_integrate_a_probit_curve_to_its_closed_form() {
-        let grid = Grid::new(Span { centre: 0.5, reach: 5.0, spacing: 0.25 });
+        let grid = Grid::new(Span { centre: 0.5, reach: 5.0, spacing: 0.25 }, []);
         on_every_level(|| {
             for (mean, variance) in [(0.0, 0.09), (-3.0, 1.0), (4.0, 9.0), (1.0, 25.0), (900.0, 1.0), (-15.0, 1e-6)] {
                 let masses = masses(&grid, mean, variance);
@@ -173,8 +256,26 @@ mod tests {
     }
 
     #[test]
+    fn steep_edges_cost_a_few_nodes_and_no_accuracy() {
+        let span = Span { centre: 0.0, reach: 5.0, spacing: 0.3 };
+        for slope in [3.0, 8.0, 25.0, 200.0] {
+            let edges = [(0.4, 1.0), (0.45, 0.9), (-1.0, 0.5)].map(|(place, part)| Edge { place, slope: part * slope });
+            let ln_curve =
+                |x: f64| -edges.iter().map(|e| (e.slope * (e.place - x)).exp().ln_1p().min(1e3)).sum::<f64>();
+            let grid = Grid::new(span, edges);
+            assert!(grid.nodes().len() <= span.blocks() + 6);
+            for (mean, variance) in [(0.0, 1.0), (0.7, 0.15), (-1.0, 2.0)] {
+                let terms = masses(&grid, mean, variance).into_iter().zip(flat(grid.nodes()));
+                let found = terms.map(|(mass, &node)| mass * ln_curve(node).exp()).sum::<f64>().ln();
+                let exact = ln_integral(&ln_curve, mean, variance, 1.0 / slope);
+                assert!((found - exact).abs() < 1e-6, "slope {slope} at {mean}: {found} against {exact}");
+            }
+        }
+    }
+
+    #[test]
     fn quantiles_are_within_a_hundredth_of_a_standard_deviation() {
-        let grid = Grid::new(Span { centre: 0.0, reach: 5.0, spacing: 0.2 });
+        let grid = Grid::new(Span { centre: 0.0, reach: 5.0, spacing: 0.2 }, []);
         let levels = [0.001, 0.025, 0.3, 0.5, 0.51, 0.975];
         let mut found = levels;
         quantiles(flat(grid.nodes()), &masses(&grid, 0.33, 0.25), 1.0, &mut found);

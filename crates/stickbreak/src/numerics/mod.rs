@@ -4,6 +4,7 @@ pub mod grid;
 pub mod normal;
 pub mod panels;
 pub mod random;
+pub(crate) mod slices;
 pub mod solve;
 pub mod special;
 pub mod tabulate;

@@ -2,6 +2,11 @@
 
 pub use realfft::num_complex::Complex64;
 
+/// The chance that has these log odds.
+pub fn logistic(logit: f64) -> f64 {
+    1.0 / (1.0 + (-logit).exp())
+}
+
 /// `u - ln(1 + u)`, without cancellation near zero.
 pub fn ln_1p_shortfall(u: f64) -> f64 {
     if u.abs() > 0.05 {

@@ -105,8 +105,8 @@ impl<'a> Explorer<'a> {
             (Move::Reweigh, is_process * 0.7),
             // A drift costs a column for every atom. With few units it is the only way out of a collapsed base measure.
             (Move::Drift, if self.rules.base.can_collapse() { 12.0 / self.rules.units.sqrt() } else { 0.0 }),
-            // A glide costs as much as 12 sqrt(units) other moves, and pays only where the ridge is narrow.
-            (Move::Glide, is_process * f64::from(self.rules.units > 2_000.0) * 2.0 / self.rules.units.sqrt()),
+            // A glide costs as much as 4 sqrt(units) other moves, and pays only where the ridge is narrow.
+            (Move::Glide, is_process * f64::from(self.rules.units > 2_000.0) * 4.0 / self.rules.units.sqrt()),
         ];
         let total: f64 = menu.iter().map(|(_, share)| share).sum();
         for _ in 0..moves {

@@ -5,20 +5,43 @@
 //!
 //! The weights are multiplied by a Gamma(alpha + J, rate J) total. That frees them of their sum and makes the
 //! likelihood Poisson's, under which every direction is about equally stiff in twice the root of a weight.
+//!
+//! A light or wide atom can move faster than a heavy or narrow one, but a trajectory's speeds may not depend on where it
+//! starts. So they depend on a *tether*: a noisy copy of the atom, which joins the state and pulls the atom towards it.
 
-use super::{Atom, Columns, Explorer, Mixture};
+use super::{Atom, Columns, Explorer, Mixture, Rules};
 use crate::numerics::random::{Random, accept, gamma, normal, uniform};
 use crate::numerics::vector::{Block, add_scaled, dot, flat, flat_mut, weighted_ln_sum};
 
 /// A trajectory is given up once its energy has ranged over this much.
 const DIVERGENCE: f64 = 30.0;
+/// How far a tether lies from its atom. A longer one pulls less, but sets the speeds less well.
+const SLACK: f64 = 0.8;
+/// The prior's information counts this many times over, so that it alone never makes a step unstable.
+const PRIOR_DRAG: f64 = 30.0;
+
+/// The logs of an atom's weight and variance, each with normal noise of standard deviation [`SLACK`].
+#[derive(Clone, Copy)]
+struct Tether([f64; 2]);
+
+impl Tether {
+    /// The speed of each coordinate: one over the root of its information per unit, were the atom to stand alone.
+    fn speeds(self, explorer: &Explorer) -> [f64; 3] {
+        let (Rules { units, noise, .. }, base) = (explorer.rules, explorer.base);
+        let [weight, variance] = self.0.map(f64::exp);
+        let total = variance + noise;
+        let width = 0.5 * weight * (variance / total).powi(2) + PRIOR_DRAG * base.shape / units;
+        [1.0, weight / total + PRIOR_DRAG / (base.variance * units), width]
+            .map(|information| information.sqrt().recip())
+    }
+}
 
 /// The heavy atoms' surroundings, which stand still. A position has three numbers for each heavy atom: twice the root
-/// of its weight, its mean in `unit`s, and the log of its variance.
+/// of its weight, its mean, and the log of its variance.
 struct Field<'a> {
     explorer: &'a Explorer<'a>,
     source: &'a dyn Columns,
-    unit: f64,
+    tethers: Vec<Tether>,
     light: Vec<Block>,
     columns: Vec<Vec<Block>>,
     ratios: Vec<Block>,
@@ -28,7 +51,7 @@ struct Field<'a> {
 impl Field<'_> {
     fn atom(&self, &[root, mean, ln_variance]: &[f64; 3]) -> Atom {
         let variance = if self.explorer.base.has_point_masses() { 0.0 } else { ln_variance.exp() };
-        Atom { weight: 0.25 * root * root, mean: self.unit * mean, variance }
+        Atom { weight: 0.25 * root * root, mean, variance }
     }
 
     /// The log density. Forces come from differences of columns: any force keeps the move exact.
@@ -49,13 +72,20 @@ impl Field<'_> {
                 self.source.column(mean, variance, &mut self.nudged);
                 atom.weight * (dot(&self.ratios, &self.nudged) - pull) / nudge
             };
-            force[0] = 0.5 * place[0] * (pull - units) - 1.0 / place[0];
-            force[1] = slope(atom.mean + self.unit * nudge, atom.variance)
-                - self.unit * (atom.mean - base.mean) / base.variance;
+            let Tether([ln_weight, ln_variance]) = self.tethers[index];
+            let strains = [atom.weight.ln() - ln_weight, place[2] - ln_variance].map(|distance| distance / SLACK);
+            let length = (atom.variance + self.explorer.rules.noise).sqrt();
+            force[0] = 0.5 * place[0] * (pull - units) - (1.0 + 2.0 * strains[0] / SLACK) / place[0];
+            force[1] =
+                slope(atom.mean + length * nudge, atom.variance) / length - (atom.mean - base.mean) / base.variance;
+            force[2] = -strains[1] / SLACK;
             if !base.has_point_masses() {
-                force[2] = slope(atom.mean, atom.variance * (1.0 + nudge)) - base.shape + base.scale / atom.variance;
+                force[2] += slope(atom.mean, atom.variance * (1.0 + nudge)) - base.shape + base.scale / atom.variance;
             }
-            ln_density += base.ln_kernel(&atom) - place[0].ln() - units * atom.weight;
+            ln_density += base.ln_kernel(&atom)
+                - place[0].ln()
+                - units * atom.weight
+                - 0.5 * (strains[0].powi(2) + strains[1].powi(2));
         }
         ln_density
     }
@@ -68,16 +98,18 @@ impl Explorer<'_> {
         let scaled = self.mixture.atoms().iter().map(|atom| Atom { weight: total * atom.weight, ..*atom });
         let (heavy, mut atoms): (Vec<_>, Vec<_>) = scaled.partition(|atom| atom.weight > lightest);
         let blank = vec![Block::ZERO; source.counts().len()];
+        let place = |atom: &Atom| [2.0 * atom.weight.sqrt(), atom.mean, atom.variance.max(1e-300).ln()];
+        let tether = |atom: &Atom| Tether([atom.weight.ln(), place(atom)[2]].map(|log| log + SLACK * normal(random)));
         let mut field = Field {
             explorer: self,
             source,
-            unit: (self.rules.noise + self.base.scale / self.base.shape).sqrt(),
+            tethers: heavy.iter().map(tether).collect(),
             light: Mixture::new(source, &atoms).into_totals(),
             columns: vec![blank.clone(); heavy.len()],
             ratios: blank.clone(),
             nudged: blank,
         };
-        let place = |atom: &Atom| [2.0 * atom.weight.sqrt(), atom.mean / field.unit, atom.variance.max(1e-300).ln()];
+        let speeds: Vec<_> = field.tethers.iter().map(|tether| tether.speeds(self)).collect();
         let mut position: Vec<_> = heavy.iter().map(place).collect();
         let mut momentum: Vec<_> = heavy.iter().map(|_| [(); 3].map(|()| normal(random))).collect();
         let mut forces = vec![[0.0; 3]; heavy.len()];
@@ -87,14 +119,14 @@ impl Explorer<'_> {
             values
                 .as_flattened_mut()
                 .iter_mut()
-                .zip(rates.as_flattened())
-                .for_each(|(value, rate)| *value += time * rate);
+                .zip(rates.as_flattened().iter().zip(speeds.as_flattened()))
+                .for_each(|(value, (rate, speed))| *value += time * speed * rate);
         };
 
-        let (step, wall) = ((0.3 + 0.6 * uniform(random)) / units.sqrt(), 2.0 * lightest.sqrt());
+        let (step, wall) = ((0.35 + 0.65 * uniform(random)) / units.sqrt(), 2.0 * lightest.sqrt());
         let start = kinetic(&momentum) - field.evaluate(&position, &mut forces);
         let (mut energy, mut least, mut most) = (start, start, start);
-        for _ in 0..units.sqrt().ceil() as usize {
+        for _ in 0..(0.25 * units.sqrt()).ceil() as usize {
             advance(&mut momentum, 0.5 * step, &forces);
             advance(&mut position, step, &momentum);
             // An atom bounces off the weight below which it would not be picked for the way back.

@@ -33,7 +33,7 @@ impl Fit {
     /// Given a draw, two units share a cluster with the sum over atoms of the product of their chances of each.
     pub fn co_clustering(&self) -> Result<CoClustering> {
         let units = self.data.units();
-        require!(self.is_finished(), "this run was interrupted; finish it with resume");
+        self.check_finished()?;
         require!(self.data.observations.responses().is_none(), "co-clustering is for effects and densities");
         require!(
             units <= limits::CO_CLUSTERED,

@@ -35,7 +35,7 @@ impl Fit {
     /// PSIS leave-one-unit-out and WAIC. Units with equal data are worked out once.
     pub fn loo(&self, monitor: &dyn Monitor) -> Result<Loo> {
         let (groups, chains) = (Groups::identical(&self.data.observations), self.chains.len());
-        require!(self.is_finished(), "this run was interrupted; finish it with resume");
+        self.check_finished()?;
         let draws = self.thinned((LIKELIHOODS / groups.len()).clamp(DRAWS[0], DRAWS[1]).next_multiple_of(chains));
         require!(draws.len() > 1, "leaving units out needs more than one draw");
         let predict = |units: &[usize]| {

@@ -90,7 +90,7 @@ impl<'a> Counts<'a> {
             fit.options.population.population != Family::Normal,
             "a normal population has no alpha, so no prior on it can matter"
         );
-        require!(fit.is_finished(), "this run was interrupted; finish it with resume");
+        fit.check_finished()?;
         let (mut seen, share) = (BTreeMap::new(), 1.0 / (fit.draws_per_chain() * fit.chains.len()) as f64);
         for count in fit.chains.iter().flat_map(|chain| &chain.populations).map(|draw| draw.sizes.len()) {
             require!(

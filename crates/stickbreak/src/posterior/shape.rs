@@ -31,8 +31,17 @@ impl Interval {
     /// Summarises draws, of which there must be at least one.
     pub fn of(draws: impl IntoIterator<Item = f64>) -> Self {
         let mut draws: Vec<_> = draws.into_iter().collect();
-        draws.sort_unstable_by(f64::total_cmp);
-        let [lower, median, upper] = [0.025, 0.5, 0.975].map(|level| quantile(&draws, level));
+        let levels = [0.025, 0.5, 0.975];
+        // Only the two draws around each level need to be in their sorted places.
+        let places = levels.map(|level| ((draws.len() - 1) as f64 * level) as usize);
+        let mut placed = 0;
+        for place in places.into_iter().flat_map(|place| [place, place + 1]) {
+            if (placed..draws.len()).contains(&place) {
+                draws[placed..].select_nth_unstable_by(place - placed, f64::total_cmp);
+                placed = place + 1;
+            }
+        }
+        let [lower, median, upper] = levels.map(|level| quantile(&draws, level));
         Self { mean: draws.iter().sum::<f64>() / draws.len() as f64, median, lower, upper }
     }
 }
@@ -126,5 +135,20 @@ impl Fit {
             .with_numbers("mean", band.iter().map(|interval| interval.mean))
             .with_numbers("lower", band.iter().map(|interval| interval.lower))
             .with_numbers("upper", band.iter().map(|interval| interval.upper))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_interval_has_the_quantiles_of_the_sorted_draws() {
+        for length in 1..130 {
+            let mut draws: Vec<_> = (0..length).map(|draw| f64::from(draw * draw).sin()).collect();
+            let found = Interval::of(draws.clone());
+            draws.sort_by(f64::total_cmp);
+            assert_eq!([found.lower, found.median, found.upper], [0.025, 0.5, 0.975].map(|p| quantile(&draws, p)));
+        }
     }
 }

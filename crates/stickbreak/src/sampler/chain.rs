@@ -1,4 +1,4 @@
-//! One chain: its state, its draws, and the loop that extends them.
+//! One chain: its state, its draws, and the sweep that extends them.
 
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +50,7 @@ pub(super) struct Sweep {
 }
 
 /// One chain's working memory. Nothing in it may affect the draws once the warm-up is over.
-pub(super) trait Sweeper {
+pub(super) trait Sweeper: Send {
     fn sweep(&mut self, state: &mut ChainState, random: &mut Random) -> Sweep;
 }
 
@@ -63,6 +63,11 @@ pub(super) trait Sampler: Sync {
     fn accepts(&self, state: &ChainState) -> bool;
 
     fn sweeper(&self, state: &ChainState) -> Box<dyn Sweeper + '_>;
+
+    /// Whether a sweep takes so little time that nobody would notice a few thousand more.
+    fn is_cheap(&self) -> bool {
+        false
+    }
 }
 
 /// A model that chains can run on.
@@ -82,6 +87,12 @@ impl<'a> Model<'a> {
         Self { sampler, layout, seed: options.seed.unwrap_or_default() }
     }
 
+    /// Draws per chain before convergence is first looked at. Fewer than 300 cannot pass on dozens of variables, and
+    /// cheap draws are worth having for their smaller Monte Carlo error.
+    pub(super) fn first_look(&self) -> usize {
+        if self.sampler.is_cheap() { 1_000 } else { 300 }
+    }
+
     /// Refuses a chain that could not go on.
     pub fn check(&self, chain: &Chain) -> Result<()> {
         let draws = chain.populations.len() as u64;
@@ -92,30 +103,40 @@ impl<'a> Model<'a> {
         Ok(())
     }
 
-    /// Extends a chain to `draws` draws. `go_on` is asked before each sweep.
-    pub fn extend(&self, chain: &mut Chain, index: usize, draws: usize, go_on: impl Fn() -> bool) {
-        if chain.populations.len() >= draws {
-            return;
-        }
-        let mut state =
+    /// Takes up a chain where it stands, or starts it.
+    pub(super) fn runner<'r>(&'r self, chain: &'r mut Chain, index: usize) -> Runner<'r> {
+        let state =
             chain.state.take().unwrap_or_else(|| self.sampler.start(index, &mut stream(self.seed, &[index as u64])));
-        let mut sweeper = self.sampler.sweeper(&state);
-        while chain.populations.len() < draws && go_on() {
-            let random = &mut stream(self.seed, &[index as u64, state.sweeps]);
-            let sweep = sweeper.sweep(&mut state, random);
-            state.sweeps += 1;
-            if state.sweeps > WARM_UP {
-                self.layout.write(
-                    &sweep.population,
-                    state.population.alpha,
-                    sweep.ln_likelihood,
-                    &sweep.items,
-                    &mut chain.values,
-                );
-                chain.populations.push(sweep.population);
-            }
+        Runner { model: self, sweeper: self.sampler.sweeper(&state), state, chain, index }
+    }
+}
+
+/// A chain that is being extended. It gets its state back when this is dropped.
+pub(super) struct Runner<'a> {
+    model: &'a Model<'a>,
+    sweeper: Box<dyn Sweeper + 'a>,
+    state: ChainState,
+    pub chain: &'a mut Chain,
+    index: usize,
+}
+
+impl Runner<'_> {
+    /// Sweeps once, and keeps the draw if the warm-up is over.
+    pub fn sweep(&mut self) {
+        let Self { model, sweeper, state, chain, index } = self;
+        let random = &mut stream(model.seed, &[*index as u64, state.sweeps]);
+        let Sweep { population, ln_likelihood, items } = sweeper.sweep(state, random);
+        state.sweeps += 1;
+        if state.sweeps > WARM_UP {
+            model.layout.write(&population, state.population.alpha, ln_likelihood, &items, &mut chain.values);
+            chain.populations.push(population);
         }
+    }
+}
+
+impl Drop for Runner<'_> {
+    fn drop(&mut self) {
         // Half a warm-up is not kept: the seed will repeat it.
-        chain.state = Some(state).filter(|state| state.sweeps >= WARM_UP);
+        self.chain.state = Some(self.state.clone()).filter(|state| state.sweeps >= WARM_UP);
     }
 }

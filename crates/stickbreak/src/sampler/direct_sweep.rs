@@ -128,11 +128,15 @@ impl Sampler for DirectModel<'_> {
     fn sweeper(&self, _: &ChainState) -> Box<dyn Sweeper + '_> {
         Box::new(DirectSweeper { model: self, compressed: None, ln_likelihood: None })
     }
+
+    fn is_cheap(&self) -> bool {
+        self.direct.has_closed_form() && self.units <= 300.0
+    }
 }
 
 struct DirectSweeper<'a> {
     model: &'a DirectModel<'a>,
-    /// The stand-in, with the size that was asked of it.
+    /// The stand-in before its counts are calibrated, with the size that was asked of it.
     compressed: Option<(usize, Direct)>,
     ln_likelihood: Option<f64>,
 }

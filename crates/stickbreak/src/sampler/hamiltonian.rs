@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::numerics::random::{Random, accept, normal, uniform};
+use crate::numerics::slices::dot;
 
 const MOST_STEPS: f64 = 64.0;
 
@@ -14,8 +15,26 @@ pub(super) struct Metric {
     directions: Vec<(usize, Vec<f64>)>,
 }
 
-fn dot(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(left, right)| left * right).sum()
+fn bilinear(matrix: &[Vec<f64>], left: &[f64], right: &[f64]) -> f64 {
+    left.iter().zip(matrix).map(|(left, row)| left * dot(row, right)).sum()
+}
+
+/// Gram-Schmidt. Under a curvature it gives directions whose squares sum to its inverse. A direction that only repeats
+/// earlier ones is left out.
+fn orthonormal(directions: impl Iterator<Item = Vec<f64>>, inner: impl Fn(&[f64], &[f64]) -> f64) -> Vec<Vec<f64>> {
+    let mut found: Vec<Vec<f64>> = Vec::new();
+    for mut direction in directions {
+        let whole = inner(&direction, &direction);
+        for earlier in &found {
+            let overlap = inner(&direction, earlier);
+            direction.iter_mut().zip(earlier).for_each(|(entry, earlier)| *entry -= overlap * earlier);
+        }
+        let square = inner(&direction, &direction);
+        if square > 1e-10 * whole {
+            found.push(direction.iter().map(|entry| entry / square.sqrt()).collect());
+        }
+    }
+    found
 }
 
 impl Metric {
@@ -31,36 +50,28 @@ impl Metric {
     /// blocks can move at once much further than their own curvatures suggest.
     pub fn learn(gradients: &[Vec<f64>], blocks: &[usize], shared: Vec<Vec<f64>>) -> Option<Self> {
         let count = gradients.len() as f64;
-        let mut directions: Vec<(usize, Vec<f64>)> = Vec::new();
-        let mut stiffness = vec![0.0; shared.len()];
+        let (mut directions, mut curvatures) = (Vec::new(), Vec::new());
         for (start, &end) in std::iter::once(0).chain(blocks.iter().copied()).zip(blocks) {
             let trust = count / (count + 0.5 * (end - start) as f64);
             let product =
                 |i: usize, j: usize| gradients.iter().map(|gradient| gradient[i] * gradient[j]).sum::<f64>() / count;
             let row = |i| (start..end).map(|j| product(i, j) * if i == j { 1.0 } else { trust }).collect();
             let curvature: Vec<Vec<f64>> = (start..end).map(row).collect();
-            let inner = |left: &[f64], right: &[f64]| {
-                left.iter().zip(&curvature).map(|(left, row)| left * dot(row, right)).sum::<f64>()
-            };
-            for (stiffness, shared) in stiffness.iter_mut().zip(&shared) {
-                *stiffness += inner(&shared[start..end], &shared[start..end]);
+            let axes = (0..end - start).map(|axis| (0..=axis).map(|place| f64::from(place == axis)).collect());
+            let axes = orthonormal(axes, |left, right| bilinear(&curvature, left, right));
+            if axes.len() < end - start {
+                return None;
             }
-            // Gram-Schmidt under the curvature gives directions whose squares sum to its inverse.
-            let first = directions.len();
-            for axis in 0..end - start {
-                let mut direction = vec![0.0; axis + 1];
-                direction[axis] = 1.0;
-                for (_, earlier) in &directions[first..] {
-                    let overlap = inner(&direction, earlier);
-                    direction.iter_mut().zip(earlier).for_each(|(entry, earlier)| *entry -= overlap * earlier);
-                }
-                let length = inner(&direction, &direction).sqrt();
-                directions.push((start, direction.iter().map(|entry| entry / length).collect()));
-            }
+            directions.extend(axes.into_iter().map(|axis| (start, axis)));
+            curvatures.push((start, curvature));
         }
-        for (direction, stiffness) in shared.into_iter().zip(stiffness) {
-            let curvature = gradients.iter().map(|gradient| dot(gradient, &direction).powi(2)).sum::<f64>() / count;
-            let extra = 1.0 / curvature - 1.0 / stiffness;
+        let whole = |left: &[f64], right: &[f64]| {
+            gradients.iter().map(|gradient| dot(gradient, left) * dot(gradient, right)).sum::<f64>() / count
+        };
+        for direction in orthonormal(shared.into_iter(), whole) {
+            let by_blocks =
+                |(start, block): &(usize, Vec<_>)| bilinear(block, &direction[*start..], &direction[*start..]);
+            let extra = 1.0 - 1.0 / curvatures.iter().map(by_blocks).sum::<f64>();
             if extra > 0.0 {
                 directions.push((0, direction.iter().map(|entry| entry * extra.sqrt()).collect()));
             }

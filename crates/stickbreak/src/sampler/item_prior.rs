@@ -9,6 +9,7 @@
 //! `draws` they are unknowns, and under `items` they follow from the items. Under `ability`, or with anchored items,
 //! the three scales are one.
 
+use crate::limits;
 use crate::measurement::Item;
 use crate::options::{Identify, ItemModel, ItemOptions};
 use crate::population::{Affine, AtomMoments, Base, BasePrior, Hyper};
@@ -116,6 +117,9 @@ impl ItemPrior {
 
     /// The log prior of the free items on the working scale, whose slopes are added to `slopes`.
     pub fn ln_density(&self, items: &[Item], free: &[usize], given: &Given, slopes: &mut [Item]) -> f64 {
+        if items.iter().any(|item| item.discrimination > limits::SLOPE) {
+            return f64::NEG_INFINITY;
+        }
         let moments = self.moments(free.iter().map(|&index| &items[index]));
         let (gauge, is_centred) = (moments.gauge(), self.identify == Some(Identify::Items));
         let hyper = if is_centred { gauge } else { given.hyper };

@@ -2,14 +2,15 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
+use rayon::{ScopeFifo, prelude::*};
 
+use super::chain::Runner;
 use super::{Chain, Model, Plan, WARM_UP};
 use crate::posterior::diagnostics::{Diagnoser, Summary};
 use crate::{Error, Result};
 
-/// Draws per chain before convergence is first looked at. Fewer cannot pass on dozens of variables.
-const FIRST_LOOK: usize = 300;
+/// Sweeps in one chain's turn on a thread.
+const TURN: usize = 8;
 
 /// How far a run has come, in sweeps of all chains. The total grows when the chains turn out to need more.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,7 +58,7 @@ impl Chain {
     }
 
     /// Each variable's summary over chains of equal length.
-    pub(crate) fn summarise(chains: &[Self], variables: usize) -> Vec<Summary> {
+    pub(crate) fn summarise(chains: &[&Self], variables: usize) -> Vec<Summary> {
         let summarise = |diagnoser: &mut Diagnoser, index| {
             let columns: Vec<Vec<f64>> = chains.iter().map(|chain| chain.variable(index).collect()).collect();
             diagnoser.summarise(&columns.iter().map(Vec::as_slice).collect::<Vec<_>>())
@@ -65,6 +66,19 @@ impl Chain {
         let share = variables.div_ceil(rayon::current_num_threads());
         (0..variables).into_par_iter().with_min_len(share / 2 + 1).map_init(Diagnoser::default, summarise).collect()
     }
+}
+
+/// Extends a chain to `draws` draws, in short turns. Chains differ in cost, and turns let all threads end together.
+fn take_turns<'s>(scope: &ScopeFifo<'s>, runner: &'s mut Runner, draws: usize, go_on: &'s (impl Fn() -> bool + Sync)) {
+    scope.spawn_fifo(move |scope| {
+        for _ in 0..TURN {
+            if runner.chain.populations.len() >= draws || !go_on() {
+                return;
+            }
+            runner.sweep();
+        }
+        take_turns(scope, runner, draws, go_on);
+    });
 }
 
 /// Returns the summaries, or `None` if the monitor interrupted.
@@ -78,11 +92,13 @@ pub(crate) fn sample(
     let longest = chains.iter().map(|chain| chain.populations.len()).max().unwrap_or(0);
     let (mut draws, most) = match plan {
         Plan::Exactly(draws) => (draws, draws),
-        Plan::UntilConverged { most } => (FIRST_LOOK.min(most).max(longest), most),
+        Plan::UntilConverged { most } => (model.first_look().min(most).max(longest), most),
     };
     let done = AtomicU64::new(chains.iter().filter_map(|chain| Some(chain.state.as_ref()?.sweeps)).sum());
+    let mut runners: Vec<_> =
+        chains.par_iter_mut().enumerate().map(|(index, chain)| model.runner(chain, index)).collect();
     loop {
-        let total = chains.len() as u64 * (WARM_UP + draws as u64);
+        let total = runners.len() as u64 * (WARM_UP + draws as u64);
         let go_on = || {
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
             if done.is_multiple_of(8) || done == total {
@@ -90,15 +106,12 @@ pub(crate) fn sample(
             }
             !monitor.interrupted()
         };
-        chains
-            .par_iter_mut()
-            .with_max_len(1)
-            .enumerate()
-            .for_each(|(index, chain)| model.extend(chain, index, draws, go_on));
+        rayon::scope_fifo(|scope| runners.iter_mut().for_each(|runner| take_turns(scope, runner, draws, &go_on)));
+        let chains: Vec<_> = runners.iter().map(|runner| &*runner.chain).collect();
         if chains.iter().any(|chain| chain.populations.len() < draws) {
             return None;
         }
-        let summaries = Chain::summarise(chains, variables);
+        let summaries = Chain::summarise(&chains, variables);
         let shortfall = summaries.iter().map(Summary::shortfall).fold(0.0, f64::max);
         if shortfall <= 1.0 || draws >= most {
             return Some(summaries);

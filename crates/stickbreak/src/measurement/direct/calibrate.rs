@@ -78,6 +78,10 @@ impl Direct {
 
     /// The same observations with other counts, or with the same ones if `counts` is of another length.
     pub fn recounted(&self, counts: &[u32]) -> Self {
-        if counts.len() == self.len() { Self::new(self.law, self.pairs.clone(), counts) } else { self.clone() }
+        let mut recounted = self.clone();
+        if counts.len() == self.len() {
+            flat_mut(&mut recounted.counts).iter_mut().zip(counts).for_each(|(own, &count)| *own = count.into());
+        }
+        recounted
     }
 }

@@ -82,6 +82,8 @@ pub(crate) struct Direct {
     counts: Vec<Block>,
     /// The rough estimates and their variances.
     rough: [Vec<Block>; 2],
+    /// The variance of every estimate, if they have the same, as plain values do.
+    common_noise: Option<f64>,
     /// The blocks of a binomial or Poisson likelihood.
     events: Vec<Counts>,
 }
@@ -105,12 +107,19 @@ impl Direct {
             pairs.chunks(LANES).map(|pairs| Counts::new(law, pairs)).collect()
         };
         let counts = pack(&counts.iter().map(|&count| f64::from(count)).collect::<Vec<_>>(), 0.0);
-        Self { law, pairs, counts, rough, events }
+        let common_noise =
+            Some(pairs[0][1]).filter(|&noise| law == Law::Normal && pairs.iter().all(|pair| pair[1] == noise));
+        Self { law, pairs, counts, rough, common_noise, events }
     }
 
     /// The number of groups.
     pub fn len(&self) -> usize {
         self.pairs.len()
+    }
+
+    /// Whether a column needs no numerical integration.
+    pub fn has_closed_form(&self) -> bool {
+        self.law == Law::Normal
     }
 
     /// Each group's rough estimate, its variance and its number of units.
@@ -193,13 +202,27 @@ impl<'a> Slice<'a> {
 
     #[inline(always)]
     fn fill<S: Simd>(&self, simd: S, mean: f64, variance: f64, column: &mut [Block]) {
-        for ((block, ln_scale), entry) in self.blocks.clone().zip(&self.ln_scales).zip(column) {
+        let entries = self.blocks.clone().zip(&self.ln_scales).zip(column);
+        // A division and a root are half the cost of an entry, and with one variance they are needed only once.
+        if let Some(noise) = self.direct.common_noise {
+            let (curvature, factor) = (-0.5 / (noise + variance), splat(simd, (noise + variance).sqrt().recip()));
+            for ((block, ln_scale), entry) in entries {
+                let distance = self.direct.rough[0][block].load(simd) - mean;
+                entry.store(exp_or_zero(distance * distance * curvature - ln_scale.load(simd)) * factor);
+            }
+            return;
+        }
+        for ((block, ln_scale), entry) in entries {
             let integral = self.direct.integral(simd, block, mean, variance);
-            // Were the exponential's floor left in, a population could ignore a far outlier at a fixed price.
-            let exponent = integral.exponent - ln_scale.load(simd);
-            entry.store(exponent.simd_gt(-EXP_LIMIT).select(exp(exponent) * integral.factor, splat(simd, 0.0)));
+            entry.store(exp_or_zero(integral.exponent - ln_scale.load(simd)) * integral.factor);
         }
     }
+}
+
+/// Were the exponential's floor left in, a population could ignore a far outlier at a fixed price.
+#[inline(always)]
+fn exp_or_zero<S: Simd>(exponent: Vector<S>) -> Vector<S> {
+    exponent.simd_gt(-EXP_LIMIT).select(exp(exponent), splat(exponent.simd, 0.0))
 }
 
 impl Columns for Slice<'_> {

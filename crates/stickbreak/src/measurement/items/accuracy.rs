@@ -50,9 +50,10 @@ pub(crate) fn fit_span(
         if error <= AIM || span.blocks() > MOST_BLOCKS {
             let mut best = (span, error);
             for shrink in [&wider as &dyn Fn(Span, f64) -> Span, &finer].into_iter().filter(|_| !has_grown) {
-                let smaller = shrink(best.0, 0.85);
-                let smaller = Span { spacing: smaller.spacing.min(widest.max(span.spacing)), ..smaller };
-                if best.1 < AIM / 4.0 && smaller.blocks() < best.0.blocks() {
+                let allowed = |trial: Span| Span { spacing: trial.spacing.min(widest.max(span.spacing)), ..trial };
+                let trials = [0.92, 0.85, 0.75].map(|factor| allowed(shrink(best.0, factor)));
+                let smaller = trials.into_iter().find(|trial| trial.blocks() < best.0.blocks());
+                if let Some(smaller) = smaller.filter(|_| best.1 < AIM / 4.0) {
                     best = Some((smaller, gap(&ln_rows(smaller), &exact)))
                         .filter(|trial| trial.1 < AIM / 2.0)
                         .unwrap_or(best);

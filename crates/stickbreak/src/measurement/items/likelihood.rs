@@ -6,7 +6,7 @@ use super::design::Design;
 use super::rows::{Batch, Pass, Row, gather_curves, scatter_curves, tally};
 use super::scores::Scores;
 use super::table::Table;
-use crate::numerics::grid::{Grid, Span};
+use crate::numerics::grid::{Edge, Grid, Span};
 use crate::numerics::random::{Random, multinomial};
 use crate::numerics::vector::{Block, LANES, add_scaled, clear, dot, flat, flat_mut, take_logs};
 use crate::population::{Atom, law};
@@ -38,11 +38,18 @@ pub(crate) struct ItemLikelihood<'a> {
     means: Vec<f64>,
 }
 
+fn lay_grid(span: Span, items: &[Item]) -> Grid {
+    Grid::new(
+        span,
+        items.iter().flat_map(|item| item.thresholds.iter().map(|&place| Edge { place, slope: item.discrimination })),
+    )
+}
+
 impl<'a> ItemLikelihood<'a> {
     pub fn new(design: &'a Design, span: Span, items: &[Item]) -> Self {
         let mut likelihood = Self {
             design,
-            grid: Grid::new(span),
+            grid: lay_grid(span, items),
             items: items.to_vec(),
             terms: Vec::new(),
             steps: Vec::new(),
@@ -66,12 +73,12 @@ impl<'a> ItemLikelihood<'a> {
         self.grid.nodes()
     }
 
-    /// Lays a new grid if one is given, and lets `edit` change the items.
+    /// Lets `edit` change the items, and lays a new grid for them if a span is given.
     pub fn set(&mut self, span: Option<Span>, edit: impl FnOnce(&mut [Item])) {
-        if let Some(span) = span {
-            self.grid = Grid::new(span);
-        }
         edit(&mut self.items);
+        if let Some(span) = span {
+            self.grid = lay_grid(span, &self.items);
+        }
         self.scores.update(self.design, &self.items);
         let (design, nodes) = (self.design, self.grid.nodes());
         let (width, items) = (nodes.len(), self.items.len());

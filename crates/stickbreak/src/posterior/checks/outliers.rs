@@ -8,8 +8,8 @@ use crate::data::Dataset;
 use crate::measurement::Groups;
 use crate::measurement::direct::Law;
 use crate::numerics::normal;
+use crate::numerics::special::logistic;
 use crate::population::{Atom, PopulationDraw};
-use crate::table::Table;
 use crate::words::{count, number};
 
 /// The smallest tail that is told apart from none.
@@ -33,7 +33,7 @@ pub(super) fn score(law: Law, pair: [f64; 2], atom: &Atom) -> (f64, f64) {
     // The expected events, the expected others, and the variance of the count.
     let moments = |theta: f64| match law {
         Law::Binomial => {
-            let [chance, rest] = [-theta, theta].map(|logit| 1.0 / (1.0 + logit.exp()));
+            let [chance, rest] = [theta, -theta].map(logistic);
             (size * chance, size * rest, size * chance * rest)
         }
         _ => (size * theta.exp(), 0.0, size * theta.exp()),
@@ -104,11 +104,11 @@ pub(super) fn check(data: &Dataset, law: Law, pairs: &[[f64; 2]], groups: &Group
             count(some)
         ),
     };
-    let table = match &data.ids {
-        Some(ids) => Table::default().with_text("id", ids),
-        None => Table::default().with_counts("id", 1..=z.len()),
-    };
     let flags = p.iter().map(|&p| usize::from(p < FALSE_ALARM));
-    let table = table.with_numbers("z", z).with_numbers("p_adjusted", p.iter().copied()).with_counts("flagged", flags);
+    let table = data
+        .id_table()
+        .with_numbers("z", z)
+        .with_numbers("p_adjusted", p.iter().copied())
+        .with_counts("flagged", flags);
     Check { name: "outliers", flagged: flagged.len(), finding, tables: vec![("check_units", table)] }
 }

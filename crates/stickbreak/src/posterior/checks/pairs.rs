@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::responses::OnGrid;
 use super::{Check, FALSE_ALARM, adjusted, list, two_sided};
 use crate::data::{ItemLabel, Responses};
+use crate::numerics::slices::dot;
 use crate::numerics::vector::vectorised;
-use crate::posterior::diagnostics::dot;
 use crate::table::Table;
 use crate::words::{count, number};
 

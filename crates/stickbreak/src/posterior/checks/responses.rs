@@ -58,7 +58,7 @@ fn grid_for(draws: &[Draw]) -> Grid {
     let reach = 4.0 * median(&|draw| law::moments(draw.atoms).1).sqrt();
     let slope = median(&|draw| draw.items.iter().map(|item| item.discrimination).fold(0.0, f64::max));
     let spacing = (0.35 / slope).clamp(reach / 120.0, reach / 28.0);
-    Grid::new(Span { centre: median(&|draw| law::moments(draw.atoms).0), reach, spacing })
+    Grid::new(Span { centre: median(&|draw| law::moments(draw.atoms).0), reach, spacing }, [])
 }
 
 pub(super) fn check(responses: &Responses, model: ItemModel, draws: &[Draw], random: &mut Random) -> Checks {

@@ -7,6 +7,7 @@ use super::{Check, list};
 use crate::measurement::Groups;
 use crate::measurement::direct::Law;
 use crate::numerics::random::{self, Random};
+use crate::numerics::special::logistic;
 use crate::population::{Atom, PopulationDraw};
 use crate::posterior::diagnostics::quantile;
 use crate::table::Table;
@@ -48,7 +49,7 @@ fn replicate(law: Law, size: f64, atoms: &[Atom], random: &mut Random) -> [f64; 
     let theta = mean + (variance + noise).sqrt() * random::normal(random);
     let first = match law {
         Law::Normal => theta,
-        Law::Binomial => random::binomial(random, size as u64, 1.0 / (1.0 + (-theta).exp())) as f64,
+        Law::Binomial => random::binomial(random, size as u64, logistic(theta)) as f64,
         Law::Poisson => Poisson::new((size * theta.exp()).min(1e15)).map_or(0.0, |law| random.sample(law)),
     };
     [first, size]

@@ -2,10 +2,10 @@
 
 use realfft::RealFftPlanner;
 
+use crate::numerics::slices::{dot, sum};
+
 /// Past this many lags, one FFT for all of them costs less than a sum for each.
 const DIRECT_LAGS: usize = 32;
-/// Independent partial sums, so that the compiler can use vector instructions.
-const LANES: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Halves {
@@ -114,21 +114,4 @@ impl Halves {
         self.covariances.clear();
         self.covariances.extend(padded[..self.length].iter().map(|sum| sum * scale));
     }
-}
-
-pub(super) fn sum(values: &[f64]) -> f64 {
-    let (blocks, rest) = values.as_chunks::<LANES>();
-    let lanes = blocks.iter().fold([0.0; LANES], |sums, block| std::array::from_fn(|lane| sums[lane] + block[lane]));
-    lanes.iter().chain(rest).sum()
-}
-
-/// The sum of products, over the length of `short`.
-pub(crate) fn dot(long: &[f64], short: &[f64]) -> f64 {
-    let ((left, left_rest), (right, right_rest)) =
-        (long[..short.len()].as_chunks::<LANES>(), short.as_chunks::<LANES>());
-    let lanes = left
-        .iter()
-        .zip(right)
-        .fold([0.0; LANES], |sums, (a, b)| std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]));
-    lanes.iter().sum::<f64>() + left_rest.iter().zip(right_rest).map(|(a, b)| a * b).sum::<f64>()
 }

@@ -8,8 +8,8 @@ mod ranks;
 #[cfg(test)]
 mod tests;
 
+use crate::numerics::slices::sum;
 use halves::Halves;
-pub(crate) use halves::dot;
 use ranks::Ranks;
 
 /// The largest R-hat of a converged variable.
@@ -115,7 +115,7 @@ impl Diagnoser {
     pub fn summarise(&mut self, chains: &[&[f64]]) -> Summary {
         let length = chains.iter().map(|chain| chain.len()).min().unwrap_or(0);
         let mut summary = Summary::unknown(length);
-        if length == 0 || chains.iter().any(|chain| !halves::sum(&chain[..length]).is_finite()) {
+        if length == 0 || chains.iter().any(|chain| !sum(&chain[..length]).is_finite()) {
             return summary;
         }
         let Self { ranks, halves } = self;
@@ -126,7 +126,7 @@ impl Diagnoser {
         if most - least <= 4.0 * f64::EPSILON * most.abs() {
             return Summary { mean: summary.median, sd: if count > 1.0 { 0.0 } else { f64::NAN }, ..summary };
         }
-        summary.mean = halves::sum(sorted) / count;
+        summary.mean = sum(sorted) / count;
         summary.sd = (sorted.iter().map(|value| (value - summary.mean).powi(2)).sum::<f64>() / (count - 1.0)).sqrt();
         if length < FEWEST_DRAWS {
             return summary;

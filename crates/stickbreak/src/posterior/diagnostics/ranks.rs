@@ -1,6 +1,7 @@
 //! One sort of the draws, from which the quantiles and both sets of normal scores follow.
 
 use crate::numerics::normal;
+use crate::numerics::slices::sort_key;
 
 /// The place of the middle draw of an odd chain, which belongs to neither half.
 const MIDDLE: u32 = u32::MAX;
@@ -31,12 +32,12 @@ impl Ranks {
         // Plain integers sort about twice as fast as pairs, so each draw's index replaces the last bits of its value.
         let index_bits = self.draws.len().next_power_of_two() as u64 - 1;
         self.keys.clear();
-        self.keys.extend(self.draws.iter().zip(0..).map(|(draw, index)| ordered_bits(draw.0) & !index_bits | index));
+        self.keys.extend(self.draws.iter().zip(0..).map(|(draw, index)| sort_key(draw.0) & !index_bits | index));
         self.keys.sort_unstable();
         self.ordered.clear();
         self.ordered.extend(self.keys.iter().map(|key| self.draws[(key & index_bits) as usize]));
         // This mends values that differ only in those bits, and is a single pass when there are none.
-        self.ordered.sort_by_key(|draw| ordered_bits(draw.0));
+        self.ordered.sort_by_key(|draw| sort_key(draw.0));
 
         self.sorted.clear();
         self.sorted.extend(self.ordered.iter().map(|draw| draw.0));
@@ -71,12 +72,6 @@ impl Ranks {
         }
         assign_scores(&self.folded, &mut self.scores, out);
     }
-}
-
-/// An integer that sorts as the number does.
-fn ordered_bits(value: f64) -> u64 {
-    let bits = value.to_bits();
-    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }
 
 /// Gives each draw the normal score of its rank, and tied draws that of their average rank.

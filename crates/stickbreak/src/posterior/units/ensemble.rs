@@ -6,6 +6,7 @@ use rand::RngExt;
 
 use crate::measurement::{Draw, Groups, Scorer};
 use crate::numerics::random::{Random, stream, uniform};
+use crate::numerics::slices::sort_key;
 use crate::options::UnitOptions;
 
 /// Up to this many units, each has a sample of its own in every round, and ranks are exactly distributed.
@@ -116,7 +117,7 @@ impl Design {
     fn rank(&self, samples: &mut [Sample], units: f64, offset: f64) -> Vec<f64> {
         let mut order: Vec<_> = (0..)
             .zip(&*samples)
-            .map(|(slot, sample): (u32, _)| (crate::measurement::in_order(sample.value), slot, sample.weight))
+            .map(|(slot, sample): (u32, _)| (sort_key(sample.value), slot, sample.weight))
             .collect();
         order.sort_unstable_by_key(|entry| entry.0);
         let (mut passed, mut pooled) = (0.0, Vec::with_capacity(self.pooled));

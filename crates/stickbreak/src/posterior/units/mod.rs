@@ -112,7 +112,7 @@ impl Fit {
                 within += ensemble.variance_of_mean / design.rounds as f64;
             }
         }
-        pooled.par_sort_unstable_by(f64::total_cmp);
+        pooled.sort_unstable_by(f64::total_cmp);
         let mean = means.iter().sum::<f64>() / means.len() as f64;
         let between = means.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / means.len() as f64;
         Ok(Pass { tallies, pooled, variance_of_mean: within + between })
@@ -134,11 +134,8 @@ impl Fit {
             groups.of_unit.iter().map(|&group| value(&summaries[group as usize])).collect::<Vec<_>>()
         };
         let ranks = column(&|summary| summary.rank);
-        let table = match &data.ids {
-            Some(ids) => Table::default().with_text("id", ids),
-            None => Table::default().with_counts("id", 1..=data.units()),
-        };
-        let table = table
+        let table = data
+            .id_table()
             .with_numbers("pm", column(&|summary| summary.mean))
             .with_numbers("sd", column(&|summary| summary.variance.sqrt()))
             .with_numbers("lower", column(&|summary| summary.interval[0]))

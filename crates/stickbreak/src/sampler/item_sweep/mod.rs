@@ -21,8 +21,6 @@ use crate::prior::FitPrior;
 
 /// Sweeps between checks of the grid.
 const CHECK_EVERY: u64 = 32;
-/// A slope of more than this over the spacing can matter to the error, so a new steepest item brings a check forward.
-const STEEP: f64 = 1.2;
 /// The population under `ability`, and the base measure that its draws carry for want of one.
 const STANDARD: (Atom, Base) = (Atom { weight: 1.0, mean: 0.0, variance: 1.0 }, Base::new([0.0, 1.0, 1.0, 1.0]));
 
@@ -35,9 +33,9 @@ pub(super) struct ItemState {
     home: Hyper,
     /// The grid, on the reported scale.
     span: Span,
-    /// The steepest slope when the grid was last checked, on the reported scale.
-    steepest: f64,
     pub grid_error: f64,
+    /// The log likelihood as the last trajectory left it, or none if the grid has been changed since.
+    ln_likelihood: Option<f64>,
     /// The population at which the stand-in likelihood is exact, on the reported scale. Warm-up fixes it.
     reference: Vec<Atom>,
 }
@@ -76,7 +74,7 @@ impl<'a> ItemModelSetup<'a> {
             design.counts.iter().map(|counts| counts.iter().sum::<f64>() * (counts.len() - 1) as f64).sum();
         Self {
             prior: ItemPrior::new(&options.items, options.population.base),
-            coordinates: Coordinates::new(model, &rough, free),
+            coordinates: Coordinates::new(model, &design.counts, free),
             alpha: (options.population.population != Family::Normal).then_some(alpha),
             // A typical step gives a fifth of a unit of information.
             noise: 5.0 * units / steps_met,
@@ -124,8 +122,8 @@ impl Sampler for ItemModelSetup<'_> {
             hamiltonian,
             home,
             span,
-            steepest: 0.0,
             grid_error: 0.0,
+            ln_likelihood: None,
             reference: vec![STANDARD.0],
         };
         ChainState { sweeps: 0, population, stand_in: StandIn::new(32), items: Some(items) }
@@ -169,14 +167,11 @@ impl ItemSweeper<'_> {
         let setup = self.setup;
         let current = setup.items(&items.position);
         let to_working = setup.prior.to_working(&current);
-        let steepest = current.iter().map(|item| item.discrimination * to_working.scale).fold(0.0, f64::max);
-        let is_due =
-            state.sweeps.is_multiple_of(if state.sweeps < CHECK_EVERY { CHECK_EVERY / 4 } else { CHECK_EVERY });
-        if is_due || (steepest > 1.15 * items.steepest && steepest * items.span.spacing > STEEP) {
+        if state.sweeps.is_multiple_of(if state.sweeps < CHECK_EVERY { CHECK_EVERY / 4 } else { CHECK_EVERY }) {
             let base = setup.prior.base_prior(&current).map(|prior| prior.base(&state.population.hyper));
             let previous = Some(mapped(items.span, to_working));
             let (span, error) = fit_span(&setup.design, &current, &state.population.atoms, base.as_ref(), previous);
-            (items.span, items.steepest) = (mapped(span, to_working.inverse()), steepest);
+            (items.span, items.ln_likelihood) = (mapped(span, to_working.inverse()), None);
             items.grid_error = if state.sweeps < WARM_UP { 0.0 } else { error.max(items.grid_error) };
         }
         self.likelihood.set(Some(mapped(items.span, to_working)), |items| items.clone_from_slice(&current));
@@ -196,7 +191,13 @@ impl ItemSweeper<'_> {
         }
     }
 
-    fn move_population(&mut self, reference: &[Atom], state: &mut ChainState, random: &mut Random) -> Settled {
+    fn move_population(
+        &mut self,
+        items: &ItemState,
+        to_working: Affine,
+        state: &mut ChainState,
+        random: &mut Random,
+    ) -> Settled {
         let setup = self.setup;
         let Some(base) = setup.prior.base_prior(self.likelihood.items()) else {
             return self.settle(&[STANDARD.0], None);
@@ -207,8 +208,10 @@ impl ItemSweeper<'_> {
             let (sizes, _) = pace.run_exactly(rules, &self.likelihood.exact_table(), &mut state.population, random);
             return Settled { sizes, ..self.settle(&state.population.atoms, None) };
         }
-        let before = self.likelihood.value(&self.likelihood.on_grid(&state.population.atoms));
-        let table = self.likelihood.binned_table(reference, state.stand_in.groups);
+        let before = items
+            .ln_likelihood
+            .unwrap_or_else(|| self.likelihood.value(&self.likelihood.on_grid(&state.population.atoms)));
+        let table = self.likelihood.binned_table(&to_working.atoms(&items.reference), state.stand_in.groups);
         let (proposal, stand_in_gain) = pace.propose(rules, &table, &state.population, random);
         let settled = self.settle(&proposal.atoms, Some(random));
         if state.stand_in.accepts(settled.ln_likelihood - before, stand_in_gain, state.sweeps, random) {
@@ -232,16 +235,16 @@ impl ItemSweeper<'_> {
             Given { hyper: state.population.hyper, atoms: AtomMoments::of(&state.population.atoms), home: items.home };
         let mut start = Point { position: items.position.clone(), gradient: items.position.clone(), ln_density: 0.0 };
         self.complete(&mut start, settled.ln_likelihood, &given);
-        let mut gradients = Vec::new();
-        let duration = if setup.design.model.has_guessing() { 3.6 } else { 1.7 };
+        let (mut gradients, mut ln_likelihood) = (Vec::new(), settled.ln_likelihood);
+        let duration = if setup.design.model.has_guessing() { 3.0 } else { 1.7 };
         let (end, chance) = items.hamiltonian.transition(&start, duration, random, |point| {
             self.likelihood.set(None, |items| setup.coordinates.write(&point.position, items));
-            let ln_likelihood = self.likelihood.value_and_slopes(&settled.masses, &mut self.slopes, None);
+            ln_likelihood = self.likelihood.value_and_slopes(&settled.masses, &mut self.slopes, None);
             self.complete(point, ln_likelihood, &given);
             gradients.extend((state.sweeps < WARM_UP).then(|| point.gradient.clone()));
         });
         if let Some(end) = end {
-            items.position = end.position;
+            (items.position, items.ln_likelihood) = (end.position, Some(ln_likelihood));
             setup.prior.follow(self.likelihood.items(), &mut state.population.hyper);
             self.gradients.append(&mut gradients);
         }
@@ -260,7 +263,8 @@ impl Sweeper for ItemSweeper<'_> {
         if state.sweeps < WARM_UP {
             warm_up::blend_reference(&mut items.reference, to_reported.atoms(&state.population.atoms), state.sweeps);
         }
-        let settled = self.move_population(&to_working.atoms(&items.reference), state, random);
+        let settled = self.move_population(&items, to_working, state, random);
+        items.ln_likelihood = Some(settled.ln_likelihood);
 
         // The draw is taken here, where the allocation, the population and the items all belong together.
         let base =
@@ -279,6 +283,36 @@ impl Sweeper for ItemSweeper<'_> {
             population,
             ln_likelihood: settled.ln_likelihood,
             items: reported.into_iter().map(|(_, item)| item).collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simulate::Design as Simulated;
+
+    #[test]
+    fn rounding_error_never_makes_an_absurd_slope_likely() {
+        let design: Simulated = serde_json::from_str(r#"{"model": "2pl", "units": 100, "items": 10}"#).unwrap();
+        let data = design.simulate(1).unwrap().data;
+        let options = crate::sampler::resolve(&data, &serde_json::from_str(r#"{"model": "2pl"}"#).unwrap()).unwrap();
+        let alpha = FitPrior::new(options.population.prior.resolve(100).unwrap(), 100).unwrap();
+        let setup = ItemModelSetup::new(data.observations.responses().unwrap(), &options, &alpha);
+        let (span, sound) = (Span { centre: 0.0, reach: 4.0, spacing: 0.3 }, setup.coordinates.position(&setup.rough));
+        let likelihood = ItemLikelihood::new(&setup.design, span, &setup.rough);
+        let mut sweeper = ItemSweeper { setup: &setup, likelihood, slopes: setup.rough.clone(), gradients: Vec::new() };
+        let given = Given { hyper: [0.0; 3], atoms: AtomMoments::of(&[STANDARD.0]), home: [0.0; 3] };
+        let mut ln_density = |item: usize, ln_slope: f64| {
+            let mut point = Point { position: sound.clone(), gradient: sound.clone(), ln_density: 0.0 };
+            point.position[2 * item + 1] = ln_slope;
+            sweeper.likelihood.set(None, |items| setup.coordinates.write(&point.position, items));
+            let ln_likelihood = sweeper.settle(&[STANDARD.0], None).ln_likelihood;
+            sweeper.complete(&mut point, ln_likelihood, &given);
+            point.ln_density
+        };
+        for (item, ln_slope) in (0..10).flat_map(|item| (10..100).map(move |ln_slope| (item, f64::from(ln_slope)))) {
+            assert!(ln_density(item, ln_slope) < ln_density(item, 0.0), "item {item} at log slope {ln_slope}");
         }
     }
 }
