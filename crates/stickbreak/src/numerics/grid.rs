@@ -145,6 +145,12 @@ impl Grid {
         Self { nodes, widths }
     }
 
+    /// Moves each node x to `shift + scale * x`.
+    pub fn change_scale(&mut self, shift: f64, scale: f64) {
+        flat_mut(&mut self.nodes).iter_mut().for_each(|node| *node = shift + scale * *node);
+        flat_mut(&mut self.widths).iter_mut().for_each(|width| *width *= scale);
+    }
+
     /// The nodes, in increasing order.
     pub fn nodes(&self) -> &[Block] {
         &self.nodes

@@ -3,7 +3,7 @@
 //! - The *model* scale is the one on which the priors and the base measure are stated.
 //! - The *reported* scale has thresholds and log slopes that each sum to zero. Under `items` it is the model scale.
 //! - The *working* scale is the chain's own. Items are free on it, so that they can shift and stretch against the
-//!   population in one trajectory. A loose normal prior on their two means holds it in place, and integrates out.
+//!   population in one trajectory. Its origin and log unit have a flat prior, under which the chain may move it at will.
 //!
 //! The population's `hyper` is the shift and the log scale that take the model scale to the working one. Under
 //! `draws` they are unknowns, and under `items` they follow from the items. Under `ability`, or with anchored items,
@@ -131,13 +131,6 @@ impl ItemPrior {
             ln_density += given.atoms.ln_likelihood(&base) - stretched * hyper[1];
             gauge_slopes = [hyper_slopes[0] + atom_slopes[0], hyper_slopes[1] + atom_slopes[1] - stretched];
         }
-        if self.floats() {
-            for (side, looseness) in [0.25, 0.12].into_iter().enumerate() {
-                let away = (gauge[side] - given.home[side]) / looseness;
-                ln_density -= 0.5 * away * away;
-                gauge_slopes[side] -= away / looseness;
-            }
-        }
         let scale = hyper[1].exp();
         for &index in free {
             let (item, slopes) = (&items[index], &mut slopes[index]);
@@ -168,8 +161,6 @@ impl ItemPrior {
 pub(super) struct Given {
     pub hyper: Hyper,
     pub atoms: AtomMoments,
-    /// The gauge around which the working scale is held.
-    pub home: Hyper,
 }
 
 pub(super) struct WorkingBase<'a> {

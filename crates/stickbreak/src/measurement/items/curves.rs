@@ -39,10 +39,17 @@ pub(crate) fn softplus_and_logistic<S: Simd>(z: Vector<S>) -> (Vector<S>, Vector
 }
 
 impl Item {
-    /// The same item after a change of the ability scale.
+    /// Follows a change of the ability scale.
+    pub fn change_scale(&mut self, map: Affine) {
+        self.thresholds.iter_mut().for_each(|threshold| *threshold = map.apply(*threshold));
+        self.discrimination /= map.scale;
+    }
+
+    /// The same item after such a change.
     pub fn mapped(&self, map: Affine) -> Self {
-        let thresholds = self.thresholds.iter().map(|&threshold| map.apply(threshold)).collect();
-        Self { discrimination: self.discrimination / map.scale, guessing: self.guessing, thresholds }
+        let mut item = self.clone();
+        item.change_scale(map);
+        item
     }
 
     /// For each category from the lowest, its chance at each ability.

@@ -9,7 +9,7 @@ use super::table::Table;
 use crate::numerics::grid::{Edge, Grid, Span};
 use crate::numerics::random::{Random, multinomial};
 use crate::numerics::vector::{Block, LANES, add_scaled, clear, dot, flat, flat_mut, take_logs};
-use crate::population::{Atom, law};
+use crate::population::{Affine, Atom, law};
 
 /// Posterior mass this far below a row's peak, in logs, is left out: about 1e-9 of the row.
 const DEPTH: f64 = 20.0;
@@ -91,6 +91,14 @@ impl<'a> ItemLikelihood<'a> {
             item.curves(design.model, nodes, terms, steps);
         }
         gather_curves(&design.forms.parts, &self.terms, width, &mut self.parts);
+    }
+
+    /// Moves the grid, the items and their `slopes` to another scale. Masses on the grid keep their meaning, but
+    /// [`Self::set`] must come before the next pass.
+    pub fn change_scale(&mut self, map: Affine, slopes: &mut [Item]) {
+        self.grid.change_scale(map.shift, map.scale);
+        self.items.iter_mut().for_each(|item| item.change_scale(map));
+        slopes.iter_mut().flat_map(|item| &mut item.thresholds).for_each(|slope| *slope /= map.scale);
     }
 
     /// Puts a population on the grid.

@@ -16,7 +16,7 @@ use crate::measurement::items::{Design, ItemLikelihood, NodeMasses, fit_span};
 use crate::numerics::grid::Span;
 use crate::numerics::random::{Random, normal};
 use crate::options::{Anchor, Family, FitOptions};
-use crate::population::{Affine, Atom, AtomMoments, Base, BasePrior, Hyper, PopulationDraw, Rules};
+use crate::population::{Affine, Atom, AtomMoments, Base, BasePrior, Population, PopulationDraw, Rules, law};
 use crate::prior::FitPrior;
 
 /// Sweeps between checks of the grid.
@@ -29,9 +29,7 @@ const STANDARD: (Atom, Base) = (Atom { weight: 1.0, mean: 0.0, variance: 1.0 }, 
 pub(super) struct ItemState {
     position: Vec<f64>,
     hamiltonian: Hamiltonian,
-    /// The gauge around which the working scale is held.
-    home: Hyper,
-    /// The grid, on the reported scale.
+    /// The grid, on the working scale.
     span: Span,
     pub grid_error: f64,
     /// The log likelihood as the last trajectory left it, or none if the grid has been changed since.
@@ -96,16 +94,12 @@ impl<'a> ItemModelSetup<'a> {
     }
 }
 
-fn mapped(span: Span, map: Affine) -> Span {
-    Span { centre: map.apply(span.centre), reach: map.scale * span.reach, spacing: map.scale * span.spacing }
-}
-
 impl Sampler for ItemModelSetup<'_> {
     fn start(&self, chain: usize, random: &mut Random) -> ChainState {
         let mut position = self.coordinates.position(&self.rough);
         position.iter_mut().for_each(|value| *value += 0.3 * normal(random));
         let items = self.items(&position);
-        let home = if self.prior.floats() { self.prior.moments(&items).gauge() } else { [0.0; 3] };
+        let hyper = if self.prior.floats() { self.prior.moments(&items).gauge() } else { [0.0; 3] };
         let place = |weight: f64, random: &mut Random| match self.prior.base {
             Some(_) => Atom {
                 weight,
@@ -114,13 +108,12 @@ impl Sampler for ItemModelSetup<'_> {
             },
             None => STANDARD.0,
         };
-        let population = population_step::start(&self.rules(&STANDARD.1), chain, home, random, place);
+        let population = population_step::start(&self.rules(&STANDARD.1), chain, hyper, random, place);
         let span = Span { centre: 0.0, reach: 4.0, spacing: 0.3 };
         let hamiltonian = Hamiltonian { metric: warm_up::rough_metric(self), step: 0.3 };
         let items = ItemState {
             position,
             hamiltonian,
-            home,
             span,
             grid_error: 0.0,
             ln_likelihood: None,
@@ -162,20 +155,28 @@ struct Settled {
 }
 
 impl ItemSweeper<'_> {
-    /// Sets the likelihood to the state's items and grid, and returns the map from the reported scale to theirs.
-    fn lay_grid(&mut self, items: &mut ItemState, state: &ChainState) -> Affine {
-        let setup = self.setup;
-        let current = setup.items(&items.position);
-        let to_working = setup.prior.to_working(&current);
+    /// Sets the likelihood to the state's items and grid.
+    fn lay_grid(&mut self, items: &mut ItemState, state: &ChainState) {
+        let (setup, current) = (self.setup, self.setup.items(&items.position));
         if state.sweeps.is_multiple_of(if state.sweeps < CHECK_EVERY { CHECK_EVERY / 4 } else { CHECK_EVERY }) {
             let base = setup.prior.base_prior(&current).map(|prior| prior.base(&state.population.hyper));
-            let previous = Some(mapped(items.span, to_working));
-            let (span, error) = fit_span(&setup.design, &current, &state.population.atoms, base.as_ref(), previous);
-            (items.span, items.ln_likelihood) = (mapped(span, to_working.inverse()), None);
+            let (span, error) =
+                fit_span(&setup.design, &current, &state.population.atoms, base.as_ref(), Some(items.span));
+            (items.span, items.ln_likelihood) = (span, None);
             items.grid_error = if state.sweeps < WARM_UP { 0.0 } else { error.max(items.grid_error) };
         }
-        self.likelihood.set(Some(mapped(items.span, to_working)), |items| items.clone_from_slice(&current));
-        to_working
+        self.likelihood.set(Some(items.span), |items| items.clone_from_slice(&current));
+    }
+
+    /// Moves the working scale so that the population is near N(0, 1), as the coordinates and the grid assume.
+    fn recentre(&mut self, items: &mut ItemState, population: &mut Population) {
+        let [low, high] = law::quantiles(&population.atoms, [0.16, 0.84]);
+        let spread = if self.setup.design.model.has_slopes() { 0.5 * (high - low) } else { 1.0 };
+        let map = Affine { shift: 0.5 * (low + high), scale: spread }.inverse();
+        self.likelihood.change_scale(map, &mut self.slopes);
+        items.position = self.setup.coordinates.position(self.likelihood.items());
+        population.atoms = map.atoms(&population.atoms);
+        population.hyper = [map.apply(population.hyper[0]), population.hyper[1] + map.scale.ln(), 0.0];
     }
 
     /// Evaluates the likelihood and its slopes under these atoms, and allocates the people if given a stream.
@@ -231,8 +232,7 @@ impl ItemSweeper<'_> {
 
     fn move_items(&mut self, settled: &Settled, items: &mut ItemState, state: &mut ChainState, random: &mut Random) {
         let setup = self.setup;
-        let given =
-            Given { hyper: state.population.hyper, atoms: AtomMoments::of(&state.population.atoms), home: items.home };
+        let given = Given { hyper: state.population.hyper, atoms: AtomMoments::of(&state.population.atoms) };
         let mut start = Point { position: items.position.clone(), gradient: items.position.clone(), ln_density: 0.0 };
         self.complete(&mut start, settled.ln_likelihood, &given);
         let (mut gradients, mut ln_likelihood) = (Vec::new(), settled.ln_likelihood);
@@ -250,7 +250,7 @@ impl ItemSweeper<'_> {
         }
         if state.sweeps < WARM_UP {
             self.gradients.push(start.gradient);
-            self.adapt(chance, items, state);
+            self.adapt(chance, items, state.sweeps + 1);
         }
     }
 }
@@ -258,7 +258,8 @@ impl ItemSweeper<'_> {
 impl Sweeper for ItemSweeper<'_> {
     fn sweep(&mut self, state: &mut ChainState, random: &mut Random) -> Sweep {
         let mut items = state.items.take().expect("the state was accepted");
-        let to_working = self.lay_grid(&mut items, state);
+        self.lay_grid(&mut items, state);
+        let to_working = self.setup.prior.to_working(self.likelihood.items());
         let to_reported = to_working.inverse();
         if state.sweeps < WARM_UP {
             warm_up::blend_reference(&mut items.reference, to_reported.atoms(&state.population.atoms), state.sweeps);
@@ -275,6 +276,9 @@ impl Sweeper for ItemSweeper<'_> {
         let mapped = self.likelihood.items().iter().map(|item| item.mapped(to_reported));
         let mut reported: Vec<_> = self.setup.order.iter().zip(mapped).collect();
         reported.sort_unstable_by_key(|(place, _)| **place);
+        if self.setup.prior.floats() {
+            self.recentre(&mut items, &mut state.population);
+        }
         if !items.position.is_empty() {
             self.move_items(&settled, &mut items, state, random);
         }
@@ -302,7 +306,7 @@ mod tests {
         let (span, sound) = (Span { centre: 0.0, reach: 4.0, spacing: 0.3 }, setup.coordinates.position(&setup.rough));
         let likelihood = ItemLikelihood::new(&setup.design, span, &setup.rough);
         let mut sweeper = ItemSweeper { setup: &setup, likelihood, slopes: setup.rough.clone(), gradients: Vec::new() };
-        let given = Given { hyper: [0.0; 3], atoms: AtomMoments::of(&[STANDARD.0]), home: [0.0; 3] };
+        let given = Given { hyper: [0.0; 3], atoms: AtomMoments::of(&[STANDARD.0]) };
         let mut ln_density = |item: usize, ln_slope: f64| {
             let mut point = Point { position: sound.clone(), gradient: sound.clone(), ln_density: 0.0 };
             point.position[2 * item + 1] = ln_slope;

@@ -5,12 +5,11 @@ use crate::measurement::Item;
 use crate::options::ItemModel;
 use crate::population::{Affine, Atom, law};
 use crate::sampler::WARM_UP;
-use crate::sampler::chain::ChainState;
 use crate::sampler::hamiltonian::Metric;
 
-/// After these sweeps the working scale is moved so that the population is near N(0, 1), as the coordinates assume.
-const RECENTRE: [u64; 2] = [12, 24];
-/// After these sweeps the metric is learned from the gradients since the last of them, or since the last recentring.
+/// Until this sweep a chain is finding its way, and its gradients say nothing about the posterior.
+const SETTLED: u64 = 24;
+/// After these sweeps the metric is learned from the gradients since the last time.
 const LEARN: [u64; 3] = [40, 70, 124];
 
 /// An item that would give about these category counts in a standard normal population.
@@ -49,36 +48,19 @@ pub(super) fn blend_reference(reference: &mut Vec<Atom>, current: Vec<Atom>, swe
 }
 
 impl ItemSweeper<'_> {
-    /// Tunes the sampler after one trajectory, which was accepted with this chance.
-    pub(super) fn adapt(&mut self, chance: f64, items: &mut ItemState, state: &mut ChainState) {
-        let sweep = state.sweeps + 1;
-        let since = RECENTRE.into_iter().chain(LEARN).filter(|&change| change < sweep).max().unwrap_or(0);
+    /// Tunes the sampler after the trajectory of this sweep, which was accepted with this chance.
+    pub(super) fn adapt(&mut self, chance: f64, items: &mut ItemState, sweep: u64) {
+        let since = [SETTLED / 2, SETTLED].into_iter().chain(LEARN).filter(|&change| change < sweep).max().unwrap_or(0);
         items.hamiltonian.tune_step(chance, sweep - since);
-        if RECENTRE.contains(&sweep) {
-            self.recentre(items, state);
-            self.gradients.clear();
-        } else if LEARN.contains(&sweep) {
+        if LEARN.contains(&sweep) {
             let shared = self.shared_directions(&items.position);
             if let Some(metric) = Metric::learn(&self.gradients, &self.setup.coordinates.ends, shared) {
                 items.hamiltonian.metric = metric;
             }
+        }
+        if sweep <= SETTLED || LEARN.contains(&sweep) {
             self.gradients.clear();
         }
-    }
-
-    fn recentre(&self, items: &mut ItemState, state: &mut ChainState) {
-        let (setup, population) = (self.setup, &mut state.population);
-        if !setup.prior.floats() {
-            return;
-        }
-        let [low, high] = law::quantiles(&population.atoms, [0.16, 0.84]);
-        let spread = if setup.design.model.has_slopes() { 0.5 * (high - low) } else { 1.0 };
-        let map = Affine { shift: 0.5 * (low + high), scale: spread }.inverse();
-        let moved: Vec<_> = setup.items(&items.position).iter().map(|item| item.mapped(map)).collect();
-        items.position = setup.coordinates.position(&moved);
-        items.home = setup.prior.moments(&moved).gauge();
-        population.atoms = map.atoms(&population.atoms);
-        population.hyper = [map.apply(population.hyper[0]), population.hyper[1] + map.scale.ln(), 0.0];
     }
 
     /// How the position changes when all items shift, and when they all stretch. Abilities are not observed, so the
