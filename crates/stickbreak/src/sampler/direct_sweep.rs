@@ -175,7 +175,7 @@ impl Sweeper for DirectSweeper<'_> {
             self.sweep_by_stand_in(pace, state, random)
         } else {
             let columns = model.direct.columns(&state.population.atoms);
-            let (sizes, ln_likelihood) = pace.run_exactly(model.rules(), &columns, &mut state.population, random);
+            let (sizes, ln_likelihood) = pace.run_exactly(model.rules(), &columns, state, random);
             (sizes, ln_likelihood + columns.total_ln_scale() + model.ln_constant)
         };
         let blur = model.scale.blur;

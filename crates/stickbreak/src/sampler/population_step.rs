@@ -5,6 +5,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::WARM_UP;
+use super::chain::ChainState;
 use crate::numerics::random::{self, Random};
 use crate::population::{Atom, Base, Columns, Explorer, Hyper, Population, PopulationDraw, Rules};
 
@@ -39,16 +40,18 @@ impl Pace {
         self,
         rules: Rules,
         columns: &dyn Columns,
-        population: &mut Population,
+        state: &mut ChainState,
         random: &mut Random,
     ) -> (Vec<u32>, f64) {
-        let mut explorer = Explorer::new(rules, columns, population);
+        let mut explorer = Explorer::new(rules, columns, &state.population);
+        // A small sample's population is found in a few sweeps, and the rest of its warm-up is for the items.
+        let is_brief = state.sweeps < WARM_UP && rules.units <= 2_000.0;
         let mut sizes = Vec::new();
-        for _ in 0..self.rounds {
+        for _ in 0..if is_brief { self.rounds.div_ceil(2) } else { self.rounds } {
             explorer.wander(self.moves, random);
             sizes = explorer.regroup(random);
         }
-        *population = explorer.population();
+        state.population = explorer.population();
         (sizes, explorer.ln_likelihood())
     }
 

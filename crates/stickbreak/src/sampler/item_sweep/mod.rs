@@ -206,7 +206,7 @@ impl ItemSweeper<'_> {
         let rules = setup.rules(&base);
         let pace = Pace::new(&rules, if setup.design.model.has_slopes() { 8.0 } else { 4.0 });
         if !state.stand_in.is_worthwhile(setup.design.rows()) {
-            let (sizes, _) = pace.run_exactly(rules, &self.likelihood.exact_table(), &mut state.population, random);
+            let (sizes, _) = pace.run_exactly(rules, &self.likelihood.exact_table(), state, random);
             return Settled { sizes, ..self.settle(&state.population.atoms, None) };
         }
         let before = items
