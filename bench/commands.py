@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from harness import Bench, print_table
-from targets import command, converged
+from targets import command, converged, mirt_seconds
 
 SIZES = (100, 1_000, 10_000)
 FITS = (
@@ -26,12 +26,20 @@ FITS = (
 
 
 def through_packages(name: str, paths: Sequence[Path], **options: object) -> list[float]:
-    """The CPU seconds of one call in Python and in R, without starting the interpreter."""
-    quoted = [json.dumps(str(path)) for path in paths]
-    arguments = ", ".join([*quoted, *(f"{key}={value!r}" for key, value in options.items())])
-    python = f"import stickbreak; from time import process_time as now; t = now(); stickbreak.{name}({arguments})"
-    r = f"library(stickbreak); cat(sum(system.time(sb_{name}({arguments.replace('=True', '=TRUE')}))[1:2]))"
-    calls = ([sys.executable, "-c", f"{python}; print(now() - t)"], ["Rscript", "-e", r])
+    """The CPU seconds of one call in Python and in R. The interpreter has started, and any table is a data frame."""
+
+    def arguments(reader: str) -> tuple[str, str]:
+        values = [f"{reader if path.suffix == '.csv' else ''}({json.dumps(str(path))})" for path in paths]
+        named = [f"{key}={value!r}" for key, value in options.items()]
+        setup = "".join(f"x{place} = {value}; " for place, value in enumerate(values))
+        return setup, ", ".join([*(f"x{place}" for place in range(len(paths))), *named])
+
+    setup, given = arguments("pandas.read_csv")
+    python = f"import pandas, stickbreak; from time import process_time as now; {setup}"
+    python += f"t = now(); stickbreak.{name}({given}); print(now() - t)"
+    setup, given = arguments("read.csv")
+    r = f"library(stickbreak); {setup}cat(sum(system.time(sb_{name}({given.replace('=True', '=TRUE')}))[1:2]))"
+    calls = ([sys.executable, "-c", python], ["Rscript", "-e", r])
     return [float(subprocess.run(call, check=True, capture_output=True, text=True).stdout) for call in calls]
 
 
@@ -40,16 +48,15 @@ def commands(bench: Bench, interfaces: bool) -> None:
         others = through_packages(name, paths, **options) if interfaces else []
         return " / ".join(f"{value:.2f}" if isinstance(value, float) else value for value in [seconds, *others])
 
+    def fit(kind: str, data: Path) -> str:
+        name, _, *model = command(kind, data)
+        options = {"model": kind} if model else {}
+        ours = cell(converged([bench.fit(name, data, *model)]), str(name), [data], seed=bench.seed, **options)
+        return f"{ours} ({mirt_seconds(bench, kind, data):.2f})" if model else ours
+
     def fits() -> Iterator[Sequence[object]]:
         for kind, shape, missing in FITS:
-            cells = []
-            for units in SIZES:
-                data = bench.simulate(kind, units, shape, missing)
-                name, _, *model = command(kind, data)
-                options = {"model": kind} if model else {}
-                cells.append(
-                    cell(converged([bench.fit(name, data, *model)]), str(name), [data], seed=bench.seed, **options)
-                )
+            cells = [fit(kind, bench.simulate(kind, units, shape, missing)) for units in SIZES]
             yield f"{kind}, {shape}" + (f", {missing:.0%} missing" if missing else ""), *cells
 
     def others() -> Iterator[Sequence[object]]:
@@ -81,7 +88,8 @@ def commands(bench: Bench, interfaces: bool) -> None:
         return ([f"`{name}`", *cells] for name, cells in table.items())
 
     through = ", as command line / Python / R" if interfaces else ""
-    print_table(f"CPU seconds of a default fit{through}", ["Fit", *(f"{units:,} units" for units in SIZES)], fits())
+    sizes = [f"{units:,} units" for units in SIZES]
+    print_table(f"CPU seconds of a default fit{through} (and of mirt)", ["Fit", *sizes], fits())
     print_table(
         f"CPU seconds of the other commands, on Rasch{through}", ["Command", "10,000", "100,000", "1,000,000"], others()
     )

@@ -5,6 +5,7 @@ import json
 import math
 import os
 import random
+import shutil
 import subprocess
 import time
 from collections.abc import Iterable, Sequence
@@ -35,7 +36,7 @@ class Bench:
     data: Path | None
     seed: int
 
-    def run(self, *arguments: object, avx512: bool = True) -> Cost:
+    def run(self, *arguments: object, avx512: bool = True, statuses: Sequence[int] = (0, 3)) -> Cost:
         environment = os.environ | ({} if avx512 else {"STICKBREAK_NO_AVX512": "1"})
         start = time.perf_counter()
         with (self.scratch / "messages").open("w+") as messages:
@@ -43,14 +44,16 @@ class Bench:
             process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=messages)
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode not in (0, 3):
+            if process.returncode not in statuses:
                 messages.seek(0)
                 raise RuntimeError(f"{command}: {messages.read()}")
         cpu = usage.ru_utime + usage.ru_stime
         return Cost(cpu, time.perf_counter() - start, usage.ru_maxrss / 1024, process.returncode)
 
     def fit(self, *arguments: object, offset: int = 0, out: str = "run", avx512: bool = True) -> Cost:
-        settings = ["--seed", self.seed + offset, "--out", self.scratch / out, "--force"]
+        # Replacing a run waits for the disk, which a first run does not.
+        shutil.rmtree(self.scratch / out, ignore_errors=True)
+        settings = ["--seed", self.seed + offset, "--out", self.scratch / out]
         return self.run(*arguments, *settings, avx512=avx512)
 
     def result(self, name: str, out: str = "run") -> list[dict[str, str]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import targets
 from accuracy import accuracy
 from commands import commands
+from growth import growth
 from harness import Bench
 
 
@@ -17,6 +18,7 @@ def main() -> None:
         "nimble": targets.nimble,
         "mirt": targets.mirt,
         "scale": targets.scale,
+        "growth": growth,
         "commands": lambda bench: commands(bench, given.interfaces),
         "accuracy": accuracy,
     }

@@ -9,7 +9,7 @@ from harness import Bench, Cost, print_table
 
 Row = Sequence[object]
 LONG_RUN = 10_000
-MIRT_TYPES = {"rasch": "Rasch", "2pl": "2PL", "pcm": "Rasch", "gpcm": "gpcm", "grm": "graded"}
+MIRT_TYPES = {"rasch": "Rasch", "2pl": "2PL", "3pl": "3PL", "pcm": "Rasch", "gpcm": "gpcm", "grm": "graded"}
 
 
 def command(kind: str, data: Path) -> list[object]:
@@ -81,6 +81,10 @@ def ratio(ours: float | str, theirs: float | str) -> float | str:
     return ours / theirs if isinstance(ours, float) and isinstance(theirs, float) else ""
 
 
+def mirt_seconds(bench: Bench, model: str, data: Path) -> float:
+    return float(bench.peer("mirt.R", MIRT_TYPES[model], data, "empiricalhist")["cpu_s"])
+
+
 def mirt(bench: Bench) -> None:
     """A converged default fit, with scores and report, against mirt's empirical histogram with scores."""
     ratings = {model: bench.simulate(model, 2000, items=20, categories=5) for model in ("pcm", "gpcm", "grm")}
@@ -100,7 +104,7 @@ def mirt(bench: Bench) -> None:
     def rows() -> Iterator[Row]:
         for name, model, data, target in cases:
             if data:
-                theirs = float(bench.peer("mirt.R", MIRT_TYPES[model], data, "empiricalhist")["cpu_s"])
+                theirs = mirt_seconds(bench, model, data)
                 seeds = range(1 if "100,000" in name and model == "2pl" else 3)
                 ours, plain = (
                     converged([bench.fit(*command(model, data), offset=seed, avx512=avx512) for seed in seeds])
@@ -120,19 +124,22 @@ def scale(bench: Bench) -> None:
         for kind, units, target in (("rasch", 100_000, 12), ("effects", 10_000, 15), ("density", 10_000, 15)):
             for shape in ("bimodal", "skewed"):
                 small, large = (
-                    bench.fit(*command(kind, bench.simulate(kind, size, shape))) for size in (units, 10 * units)
+                    [bench.fit(*command(kind, bench.simulate(kind, size, shape)), offset=seed) for seed in range(3)]
+                    for size in (units, 10 * units)
                 )
-                seconds = [converged([small]), converged([large])]
-                yield f"{kind}, {shape}, {units:,}", *seconds, ratio(*reversed(seconds)), target, large.megabytes
+                seconds, megabytes = [converged(small), converged(large)], max(cost.megabytes for cost in large)
+                yield f"{kind}, {shape}, {units:,}", *seconds, ratio(*reversed(seconds)), target, megabytes
 
     print_table(
         "Ten times the units", ["Work", "CPU seconds", "Ten times larger", "Ratio", "At most", "Peak MB"], sizes()
     )
 
     def threads() -> Iterator[Row]:
-        for model, units in (("rasch", 500), ("rasch", 100_000), ("2pl", 500), ("2pl", 5_000), ("3pl", 500)):
-            fit = command(model, bench.simulate(model, units))
-            one, two = (min(bench.fit(*fit, "--threads", count).wall for _ in range(2)) for count in (1, 2))
-            yield f"{model}, {units:,} x 25", one, two, one / two
+        tests = [("rasch", 500), ("rasch", 100_000), ("2pl", 500), ("2pl", 5_000), ("3pl", 500)]
+        for kind, units in [*tests, ("effects", 10_000), ("density", 10_000)]:
+            fit = command(kind, bench.simulate(kind, units))
+            rounds = [[bench.fit(*fit, "--threads", count).wall for count in (1, 2)] for _ in range(5)]
+            one, two = map(statistics.median, zip(*rounds, strict=True))
+            yield f"{kind}, {units:,}", one, two, one / two
 
     print_table("Seconds on the clock", ["Work", "One thread", "Two threads", "Ratio (target 1.8)"], threads())
