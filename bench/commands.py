@@ -63,28 +63,23 @@ def commands(bench: Bench, interfaces: bool) -> None:
         table: dict[str, list[str]] = {}
         for units in (10_000, 100_000, 1_000_000):
             data, run, normal = bench.simulate("rasch", units), bench.scratch / "run", bench.scratch / "normal"
-            out, page = ["--out", bench.scratch / "other", "--force"], str(bench.scratch / "page.html")
+            other, page = str(bench.scratch / "other"), str(bench.scratch / "page.html")
             bench.fit("irt", data)
             bench.fit("irt", data, "--population", "normal", out="normal")
-            calls: list[tuple[str, list[Path], dict[str, object], list[object]]] = [
-                ("prior", [], {"units": units}, []),
-                ("elicit", [], {"units": units, "clusters": 5}, []),
-                ("simulate", [], {"units": units}, ["irt", "--out", bench.scratch / "simulated", "--force"]),
-                ("score", [run, data], {}, []),
-                ("summary", [run], {}, []),
-                ("resume", [run], {}, out),
-                ("report", [run], {"out": page}, ["--force"]),
-                ("sensitivity", [run], {}, []),
-                ("compare", [run, normal], {}, []),
+            calls: list[tuple[str, list[Path], dict[str, object]]] = [
+                ("prior", [], {"units": units}),
+                ("elicit", [], {"units": units, "clusters": 5}),
+                ("simulate", [], {"units": units, "out": str(bench.scratch / "simulated"), "force": True}),
+                ("score", [run, data], {}),
+                ("summary", [run], {}),
+                ("resume", [run], {"out": other, "force": True}),
+                ("report", [run], {"out": page, "force": True}),
+                ("sensitivity", [run], {}),
+                ("compare", [run, normal], {}),
             ]
-            for name, paths, options, flags in calls:
-                seconds = bench.run(name, *paths, *(f"--{key}={value}" for key, value in options.items()), *flags).cpu
-                options |= {"force": True} if name == "report" else {}
-                if name == "resume":
-                    # Resuming a folder replaces it, so the packages get the copy.
-                    bench.run("summary", run, *out)
-                    paths = [bench.scratch / "other"]
-                table.setdefault(name, []).append(cell(seconds, name, paths, **options))
+            for name, paths, options in calls:
+                flags = [f"--{key}" if value is True else f"--{key}={value}" for key, value in options.items()]
+                table.setdefault(name, []).append(cell(bench.run(name, *paths, *flags).cpu, name, paths, **options))
         return ([f"`{name}`", *cells] for name, cells in table.items())
 
     through = ", as command line / Python / R" if interfaces else ""

@@ -114,7 +114,7 @@ fn short_table(run: &Run, results: &Results) -> Option<Table> {
         is_threshold || parameters.contains(&name) || ["id", "pm", "lower", "upper", "shrinkage"].contains(&name)
     };
     let is_wanted = Kind::of(&run.fit.data.observations) != Kind::Values;
-    is_wanted.then(|| table.select(table.columns().iter().map(|(name, _)| name.as_str()).filter(|name| is_main(name))))
+    is_wanted.then(|| table.keeping(is_main))
 }
 
 pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> String {

@@ -76,6 +76,11 @@ impl Table {
         Self::default().with_columns_of(self, names)
     }
 
+    /// The columns whose names pass a test.
+    pub fn keeping(&self, is_kept: impl Fn(&str) -> bool) -> Self {
+        Self { columns: self.columns.iter().filter(|(name, _)| is_kept(name)).cloned().collect() }
+    }
+
     /// These rows, in this order.
     pub fn at_rows(&self, rows: &[usize]) -> Self {
         let pick = |column: &Column| match column {

@@ -18,11 +18,6 @@ fn matching(table: &Table, wanted: &[(&str, &str)]) -> Table {
     table.at_rows(&(0..table.rows()).filter(matches).collect::<Vec<_>>())
 }
 
-fn keeping(table: &Table, is_kept: impl Fn(&str) -> bool) -> Table {
-    let columns = table.columns().iter().filter(|(name, _)| is_kept(name));
-    columns.fold(Table::default(), |kept, (name, column)| kept.with(name, column.clone()))
-}
-
 pub(super) fn account(results: &Results) -> (Outcome, Page) {
     let plan = results.plan();
     let (summary, ratios, baseline) = (results.summary(), results.ratios(), &plan.priors[plan.baseline].0);
@@ -59,8 +54,8 @@ pub(super) fn account(results: &Results) -> (Outcome, Page) {
 
     let main =
         ["prior", "converged", "clusters", "coverage", "squared_error_pm", "ks_pm", "ks_cb", "ks_gr", "ks_gr_mcse"];
-    let brief = keeping(&summary, |name| main.contains(&name) || plan.factors.iter().any(|factor| factor == name));
-    let overall = keeping(&overall, |name| !["factor", "level"].contains(&name));
+    let brief = summary.keeping(|name| main.contains(&name) || plan.factors.iter().any(|factor| factor == name));
+    let overall = overall.keeping(|name| !["factor", "level"].contains(&name));
     let mut text = findings.join("\n") + "\n";
     if brief.rows() <= 24 {
         text += &format!("\nMeans over the replications:\n{}", text::table(&brief));
