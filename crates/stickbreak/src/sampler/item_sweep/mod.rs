@@ -171,6 +171,8 @@ impl ItemSweeper<'_> {
     }
 
     /// Moves the working scale so that the population is near N(0, 1), as the coordinates and the grid assume.
+    ///
+    /// It must come right before the trajectory, whose scale may depend only on the population that it holds still.
     fn recentre(&mut self, items: &mut ItemState, population: &mut Population) {
         let [low, high] = law::quantiles(&population.atoms, [0.16, 0.84]);
         let spread = if self.setup.design.model.has_slopes() { 0.5 * (high - low) } else { 1.0 };
