@@ -268,7 +268,10 @@ pub fn read_for_scoring(
     let id = common.id.clone().or(fitted.id.clone().filter(|id| sheet.named(id, "id").is_ok()));
     let mut survey = Survey::new(sheet, &CommonColumns { id, ..common.clone() }, options)?;
     let by_name: HashMap<&str, usize> = items.iter().enumerate().map(|(at, item)| (item.name.as_str(), at)).collect();
-    let was_unused = |candidate: &mut Candidate| fitted.unused.contains(&candidate.name);
+    // In a long sheet, a spare column may share its name with an item.
+    let was_unused = |candidate: &mut Candidate| {
+        fitted.unused.contains(&candidate.name) && !by_name.contains_key(candidate.name.as_str())
+    };
     survey.account.unused.extend(survey.candidates.extract_if(.., was_unused).map(|candidate| candidate.name));
 
     let mut is_present = vec![false; items.len()];

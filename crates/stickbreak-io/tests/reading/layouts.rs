@@ -112,3 +112,16 @@ fn new_people_are_scored_under_the_saved_rules() {
     let fitted = flags.read("a,b,town\n1,1,x\n2,2,x\n3,3,x\n9,3,x\n").unwrap();
     assert_eq!(patterns(&score(&fitted, "a,b,town\n3,3,y\n9,2,y\n").unwrap().data), ["20", ".1"]);
 }
+
+#[test]
+fn scoring_keeps_an_item_named_like_a_spare_column() {
+    use stickbreak_io::{file, responses};
+
+    let text = "id,item,resp,age\na,q1,1,30\na,age,0,30\nb,q1,0,40\nb,age,1,40\n";
+    let sheet = file::parse(text.into(), &Default::default()).unwrap();
+    let (common, columns) = Default::default();
+    let fitted = responses::read(&sheet, &common, &columns, Default::default()).unwrap();
+    let items = fitted.data.observations.responses().unwrap().items();
+    let scored = responses::read_for_scoring(&sheet, &common, &columns, items, &fitted.account).unwrap();
+    assert_eq!(scored.data, fitted.data);
+}
