@@ -7,11 +7,8 @@ use std::{
     sync::Arc,
 };
 
-use stickbreak::require;
-use stickbreak_io::{
-    file::{self, FileOptions},
-    phrase,
-};
+use stickbreak::{flag, require};
+use stickbreak_io::file::{self, FileOptions};
 
 use crate::{Error, Result, Run, Sheet};
 
@@ -78,11 +75,7 @@ impl<'a> Context<'a> {
     /// A finished run.
     pub fn run(&self, name: &Path) -> Result<Arc<Run>> {
         let (run, name) = (self.any_run(name)?, name.to_string_lossy());
-        require!(
-            run.is_finished,
-            "{name} was interrupted; finish it with: stickbreak resume {}",
-            phrase::shell_word(&name)
-        );
+        require!(run.is_finished, "{name} was interrupted; finish it with: {}", flag::command::RESUME.on(&name));
         Ok(run)
     }
 

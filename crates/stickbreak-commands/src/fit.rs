@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use stickbreak::{
     Fit,
+    flag::CO_CLUSTERING,
     options::{Family, FitOptions, ItemOptions, UnitOptions},
     prior::PriorOptions,
     require,
@@ -217,7 +218,7 @@ impl<'a> Job<'a> {
 
     fn fit(mut self, Reading { data, mut account }: Reading, co_clustering: bool) -> Result<Outcome> {
         let limit = stickbreak::limits::CO_CLUSTERED;
-        require!(!co_clustering || data.units() <= limit, "--co-clustering is limited to {limit} units");
+        require!(!co_clustering || data.units() <= limit, "{CO_CLUSTERING} is limited to {limit} units");
         if let Some(responses) = data.observations.responses() {
             // A bank may hold more items than this form has.
             let anchors = &mut self.settings.fit.items.anchored;
@@ -227,14 +228,12 @@ impl<'a> Job<'a> {
             if !absent.is_empty() {
                 let names = phrase::list(absent, 30);
                 require!(!anchors.is_empty(), "none of the anchored items is in the data: {names}");
-                account.cautions.push(format!("These anchored items are not in the data: {names}."));
+                account.cautions.push(stickbreak::message!("These anchored items are not in the data: {names}."));
             }
         }
         let population = &self.settings.fit.population;
         if population.population == Family::Normal && population.prior != PriorOptions::default() {
-            account
-                .cautions
-                .push("A normal population has no clusters, so the prior on alpha was not used.".to_owned());
+            account.cautions.push("A normal population has no clusters, so the prior on alpha was not used.".into());
         }
         let destination = self.destination()?;
         let fit = Fit::run(data, &self.settings.fit, &self.context.sampling())?;

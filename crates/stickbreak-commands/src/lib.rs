@@ -19,6 +19,8 @@ pub mod study;
 mod summary;
 pub mod text;
 
+use stickbreak::message;
+
 use serde::{Deserialize, Serialize};
 
 pub use context::{Context, Monitor};
@@ -81,7 +83,7 @@ pub enum Command {
 impl Command {
     /// Reads a request from JSON. A null stands for the default, and an unknown option is refused.
     pub fn from_json(json: &str) -> Result<Self> {
-        let invalid = |cause: serde_json::Error| Error::Invalid(format!("the request is wrong: {cause}"));
+        let invalid = |cause: serde_json::Error| Error::Invalid(message!("the request is wrong: {cause}"));
         let mut given: serde_json::Map<_, _> = serde_json::from_str(json).map_err(invalid)?;
         given.retain(|_, value| !value.is_null());
         let command = Self::deserialize(&given).map_err(invalid)?;
@@ -89,7 +91,7 @@ impl Command {
         let known = serde_json::to_value(&command).map_err(invalid)?;
         let is_empty = |value: &serde_json::Value| value.as_array().is_some_and(Vec::is_empty);
         match given.iter().find(|(name, value)| known.get(name).is_none() && !is_empty(value)) {
-            Some((name, _)) => Err(Error::Invalid(format!("there is no option named {name}"))),
+            Some((name, _)) => Err(Error::Invalid(message!("there is no option named {name}"))),
             None => Ok(command),
         }
     }

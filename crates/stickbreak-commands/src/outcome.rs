@@ -4,7 +4,10 @@ use std::{io, sync::Arc};
 
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::Value;
-use stickbreak::table::{Column, Table};
+use stickbreak::{
+    Message, message,
+    table::{Column, Table},
+};
 use stickbreak_io::phrase;
 
 use crate::{Page, Run};
@@ -36,7 +39,7 @@ impl Status {
 #[derive(Debug, Clone, Default)]
 pub struct Outcome {
     /// The result for people.
-    pub text: String,
+    pub text: Message,
     /// The result for programs.
     pub json: Value,
     /// Tables by name, which R and Python turn into data frames.
@@ -50,14 +53,14 @@ pub struct Outcome {
     /// The report, with its figures, if that is the result.
     pub page: Option<Page>,
     /// Cautions: standard error on the command line, and warnings in R and Python.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     /// How it ended.
     pub status: Status,
 }
 
 impl Outcome {
     /// A result with no tables or notes.
-    pub fn new(text: impl Into<String>, json: Value) -> Self {
+    pub fn new(text: impl Into<Message>, json: Value) -> Self {
         Self { text: text.into(), json, ..Self::default() }
     }
 
@@ -76,8 +79,8 @@ impl Outcome {
     }
 
     /// Adds cautions.
-    pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
-        self.notes.extend(notes);
+    pub fn with_notes(mut self, notes: impl IntoIterator<Item: Into<Message>>) -> Self {
+        self.notes.extend(notes.into_iter().map(Into::into));
         self
     }
 
@@ -86,7 +89,7 @@ impl Outcome {
         let failures = run.fit.failures();
         if !failures.is_empty() {
             self.status = Status::NotConverged;
-            self.notes.push(format!(
+            self.notes.push(message!(
                 "The run on {} has not converged, so do not rely on these results; resume adds draws. What failed: {}.",
                 run.input,
                 phrase::list(failures.iter().map(|(variable, why)| format!("{variable} ({why})")), 8)

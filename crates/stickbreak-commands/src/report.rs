@@ -50,5 +50,5 @@ pub(crate) fn run(request: ReportRequest, context: &Context) -> Result<Outcome> 
         lines.push(format!("The report is {}.", path.display()));
     }
     outcome.json["out"] = out.map(|path| path.display().to_string()).into();
-    Ok(Outcome { text: lines.join("\n"), ..outcome }.resting_on(&run))
+    Ok(Outcome { text: lines.join("\n").into(), ..outcome }.resting_on(&run))
 }

@@ -8,15 +8,13 @@ use std::{
 use rayon::join;
 use stickbreak::words::counted;
 use stickbreak::{
+    Message, flag, message,
     options::Family,
     posterior::{checks::Checks, shape::PopulationFindings, units::UnitEstimates},
     sampler::in_pool,
     table::Table,
 };
-use stickbreak_io::{
-    phrase,
-    run::{Destination, Run},
-};
+use stickbreak_io::run::{Destination, Run};
 use stickbreak_report::{FitReport, Page};
 
 use crate::{Context, Error, Outcome, Result, Status, summary};
@@ -76,7 +74,7 @@ impl Results {
         let Self { units, population, checks, density, .. } = self;
         let (fit, source, notes, options) = (&run.fit, &run.input, &run.account.facts, &run.unit_options);
         let mut page = FitReport { fit, source, notes, options, units, population, density, checks }.page();
-        page.warnings.extend_from_slice(&run.account.cautions);
+        page.warnings.extend(run.account.cautions.iter().map(Message::to_string));
         page
     }
 
@@ -133,11 +131,11 @@ pub(crate) fn unfinished(run: Arc<Run>, destination: Option<&Destination>) -> Re
     let folder = destination.map(|destination| destination.stage(&run)?.commit(&run)).transpose()?;
     let folder = folder.map(|folder| folder.display().to_string());
     let draws = run.fit.draws_per_chain();
-    let text = format!(
+    let text = message!(
         "Interrupted with up to {} in a chain. {}",
         counted(draws, "draw"),
-        folder.as_ref().map_or("It can be resumed.".to_owned(), |folder| {
-            format!("To go on: stickbreak resume {}", phrase::shell_word(folder))
+        folder.as_ref().map_or("It can be resumed.".into(), |folder| {
+            message!("To go on: {}", flag::command::RESUME.on(folder))
         })
     );
     let json = serde_json::json!({"out": folder, "finished": false, "converged": false, "draws_per_chain": draws});

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use stickbreak::Fit;
 use stickbreak::options::UnitOptions;
 use stickbreak::posterior::sensitivity::{Alternative, EMPIRICAL_RANGE, Refit};
 use stickbreak::prior::{AlphaPrior, FitPrior, PriorOptions};
 use stickbreak::sampler::in_pool;
 use stickbreak::table::Table;
 use stickbreak::words::number;
+use stickbreak::{Fit, Message, flag, message};
 
 use crate::{Context, Outcome, Result, Status, files, table_json, text};
 
@@ -62,7 +62,7 @@ struct Entry {
     prior: AlphaPrior,
     /// Its row of the overview, and its rows of the variables, the counts and the units.
     tables: [Table; 4],
-    caution: Option<String>,
+    caution: Option<Message>,
 }
 
 impl Entry {
@@ -74,8 +74,10 @@ impl Entry {
             Some(_) => "unreliable",
         };
         let caution = match how {
-            "unreliable" => Some(format!("the weights for {name} cannot be trusted; leave out --refit never")),
-            "refit" | "this run" if !fit.converged() => Some(format!("the chains under {name} have not converged")),
+            "unreliable" => {
+                Some(message!("the weights for {name} cannot be trusted; leave out {}", flag::REFIT.text("never")))
+            }
+            "refit" | "this run" if !fit.converged() => Some(message!("the chains under {name} have not converged")),
             _ => None,
         };
         let labelled = |rows: usize| Table::default().with_text("prior", std::iter::repeat_n(name, rows));

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use stickbreak::numerics::random::fresh_seed;
 use stickbreak::simulate::{Design, Instrument};
 use stickbreak::words::number;
+use stickbreak::{flag, message, message::Usage, numerics::random::fresh_seed};
 
 use crate::{Context, Outcome, Result, files};
 
@@ -37,7 +37,7 @@ pub fn run(SimulateRequest { design, seed, out, force }: SimulateRequest, contex
     let (units, shape, (mean, variance)) = (design.units(), &design.shape, design.shape.moments());
     let mut json = json!({"simulated": true, "seed": seed, "design": design, "version": env!("CARGO_PKG_VERSION")});
     let mut tables = vec![("data".into(), simulation.data_table()), ("truth".into(), simulation.truth_table())];
-    let (mut text, command) = match &simulation.instrument {
+    let (text, command) = match &simulation.instrument {
         Instrument::Test(test) => {
             json["population"] = json!({"mean": mean, "variance": variance});
             json["test"] = json!(test);
@@ -50,7 +50,7 @@ pub fn run(SimulateRequest { design, seed, out, force }: SimulateRequest, contex
                 test.reliability_by_error,
                 test.reliability_by_information
             );
-            (text, format!("irt --model {}", json["test"]["model"].as_str().unwrap_or_default()))
+            (text, flag::command::IRT.with(flag::MODEL.text(json["test"]["model"].as_str().unwrap_or_default())))
         }
         Instrument::Trial(trial) => {
             json["trial"] = json!(trial);
@@ -61,16 +61,14 @@ pub fn run(SimulateRequest { design, seed, out, force }: SimulateRequest, contex
                 number(trial.spread),
                 trial.informativeness
             );
-            (text, "effects".into())
+            (text, flag::command::EFFECTS.with(Usage::default()))
         }
     };
-    text += &format!("The seed is {seed}.\n");
+    let mut text = message!("{text}The seed is {seed}.\n");
     if let Some(folder) = out.or(context.saves_by_default.then(|| "simulated".into())) {
         files::save(&folder, &[("simulation.json", format!("{json:#}"))], &tables, force)?;
-        text += &format!(
-            "The truth is beside the data. To fit them: stickbreak {command} {}\n",
-            folder.join("data.csv").display()
-        );
+        let command = Usage { input: Some(folder.join("data.csv").display().to_string()), ..command };
+        text += message!("The truth is beside the data. To fit them: {command}\n");
     }
     Ok(Outcome { tables, ..Outcome::new(text, json) })
 }

@@ -1,7 +1,11 @@
 //! Estimates with known errors, and counts. Columns are matched by name, never by position.
 
 use serde::{Deserialize, Serialize};
-use stickbreak::{data::Observations, require};
+use stickbreak::{
+    data::Observations,
+    flag::{ESTIMATE, EVENTS, EXPOSURE, SE, TRIALS, VI},
+    require,
+};
 
 use crate::{CommonColumns, Reading, Result, Sheet, measurements::Measured, number::Numbers, refuse};
 
@@ -43,11 +47,11 @@ pub fn read(sheet: &Sheet, options: &CommonColumns, columns: &EffectColumns) -> 
     if !names_counts && let Some(estimate) = estimate_column(sheet, columns)? {
         return estimates(sheet, options, columns, estimate);
     }
-    match sheet.find(columns.events.as_deref(), "events", &["xi", "events"])? {
+    match sheet.find(columns.events.as_deref(), EVENTS, &["xi", "events"])? {
         Some(events) if !names_estimates => counts(sheet, options, columns, events),
         _ => refuse!(
-            "found no column of estimates or of events among {}. Name them with --estimate and either --se or --vi \
-             (the variance), or with --events and either --trials or --exposure",
+            "found no column of estimates or of events among {}. Name them with {ESTIMATE} and either {SE} or {VI} \
+             (the variance), or with {EVENTS} and either {TRIALS} or {EXPOSURE}",
             sheet.listing()
         ),
     }
@@ -55,7 +59,7 @@ pub fn read(sheet: &Sheet, options: &CommonColumns, columns: &EffectColumns) -> 
 
 fn estimate_column(sheet: &Sheet, columns: &EffectColumns) -> Result<Option<usize>> {
     if let Some(name) = &columns.estimate {
-        return sheet.named(name, "estimate").map(Some);
+        return sheet.named(name, ESTIMATE).map(Some);
     }
     let mut found = Vec::new();
     for name in ESTIMATES {
@@ -67,7 +71,7 @@ fn estimate_column(sheet: &Sheet, columns: &EffectColumns) -> Result<Option<usiz
         [(_, column)] | [(_, column), ("tau" | "y", _), ..] => Ok(Some(column)),
         [(_, first), (_, second), ..] => {
             refuse!(
-                "both {} and {} could be the estimates; choose with --estimate",
+                "both {} and {} could be the estimates; choose with {ESTIMATE}",
                 sheet.name(first),
                 sheet.name(second)
             )
@@ -77,7 +81,7 @@ fn estimate_column(sheet: &Sheet, columns: &EffectColumns) -> Result<Option<usiz
 
 fn estimates(sheet: &Sheet, options: &CommonColumns, columns: &EffectColumns, estimate: usize) -> Result<Reading> {
     let (error, variance) = if columns.se.is_some() || columns.vi.is_some() {
-        (sheet.find(columns.se.as_deref(), "se", &[])?, sheet.find(columns.vi.as_deref(), "vi", &[])?)
+        (sheet.find(columns.se.as_deref(), SE, &[])?, sheet.find(columns.vi.as_deref(), VI, &[])?)
     } else {
         // Beside any other name, `sigma` is as likely to be the spread of the outcome.
         let sigma = if sheet.name(estimate).eq_ignore_ascii_case("y") { sheet.recognise(&["sigma"])? } else { None };
@@ -86,8 +90,8 @@ fn estimates(sheet: &Sheet, options: &CommonColumns, columns: &EffectColumns, es
     let name = sheet.name(estimate);
     let Some(spread) = variance.or(error) else {
         refuse!(
-            "found the estimates in {name}, but not their precision among {}. Name the standard errors with --se, \
-             or the variances with --vi",
+            "found the estimates in {name}, but not their precision among {}. Name the standard errors with {SE}, \
+             or the variances with {VI}",
             sheet.listing()
         )
     };
@@ -102,7 +106,7 @@ fn estimates(sheet: &Sheet, options: &CommonColumns, columns: &EffectColumns, es
                 require!(
                     error_value.is_nan() || spread.is_nan() || agree(error_value, *spread),
                     "{}, but {}: a variance must be the square of its standard error. Correct them, or choose one \
-                     with --se or --vi",
+                     with {SE} or {VI}",
                     sheet.cite(variance, row),
                     sheet.cite(error, row)
                 );
@@ -138,19 +142,19 @@ fn agree(error: f64, variance: f64) -> bool {
 fn counts(sheet: &Sheet, options: &CommonColumns, columns: &EffectColumns, events: usize) -> Result<Reading> {
     let is_named = columns.trials.is_some() || columns.exposure.is_some();
     let unless_named = |names: &'static [&'static str]| if is_named { &[] } else { names };
-    let trials = sheet.find(columns.trials.as_deref(), "trials", unless_named(&["ni", "trials", "n"]))?;
-    let exposure = sheet.find(columns.exposure.as_deref(), "exposure", unless_named(&["ti", "exposure"]))?;
+    let trials = sheet.find(columns.trials.as_deref(), TRIALS, unless_named(&["ni", "trials", "n"]))?;
+    let exposure = sheet.find(columns.exposure.as_deref(), EXPOSURE, unless_named(&["ti", "exposure"]))?;
     let name = sheet.name(events);
     let (size, role, observe): (_, _, fn(_) -> _) = match (trials, exposure) {
         (Some(trials), None) => (trials, "Trials", Observations::Binomial),
         (None, Some(exposure)) => (exposure, "Exposure", Observations::Poisson),
         (Some(trials), Some(exposure)) => refuse!(
-            "the events in {name} could be out of {} or over {}; choose with one of --trials and --exposure",
+            "the events in {name} could be out of {} or over {}; choose with one of {TRIALS} and {EXPOSURE}",
             sheet.name(trials),
             sheet.name(exposure)
         ),
         (None, None) => refuse!(
-            "found the events in {name}, but not what they are out of among {}; add --trials or --exposure",
+            "found the events in {name}, but not what they are out of among {}; add {TRIALS} or {EXPOSURE}",
             sheet.listing()
         ),
     };

@@ -2,12 +2,14 @@
 
 use std::{io, path::Path};
 
+use stickbreak::{Message, message};
+
 /// Why a command gave no answer.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
     /// The input or the request is wrong. The message names the cause and, where there is one, the fix.
     #[error("{0}")]
-    Invalid(String),
+    Invalid(Message),
     /// The request was sound, but the system or a numerical method failed.
     #[error("{0}")]
     Failed(String),
@@ -27,7 +29,7 @@ impl Error {
 
     /// A file that the user named could not be read.
     pub fn reading(path: &Path, cause: impl std::fmt::Display) -> Self {
-        Self::Invalid(format!("cannot read {}: {cause}", path.display()))
+        Self::Invalid(message!("cannot read {}: {cause}", path.display()))
     }
 
     /// A file could not be written.

@@ -17,7 +17,7 @@ pub mod values;
 pub mod write;
 
 use serde::{Deserialize, Serialize};
-use stickbreak::data::Dataset;
+use stickbreak::{Message, data::Dataset};
 
 pub use cells::{Cell, Cells};
 pub use error::{Error, Result};
@@ -40,7 +40,8 @@ pub struct Account {
     /// Which rows and columns were used for what, a sentence each.
     pub facts: Vec<String>,
     /// Whatever looks wrong but did not stop the reading.
-    pub cautions: Vec<String>,
+    #[serde(with = "stickbreak::message::stored")]
+    pub cautions: Vec<Message>,
     /// How the answers to a test were scored.
     pub scoring: responses::Scoring,
     /// The identifier's column, if the user named it.
@@ -68,7 +69,7 @@ pub struct CommonColumns {
 /// Returns [`Error::Invalid`] with a formatted message.
 macro_rules! refuse {
     ($($message:tt)+) => {
-        return Err($crate::Error::Invalid(format!($($message)+)))
+        return Err($crate::Error::Invalid(stickbreak::message!($($message)+)))
     };
 }
 pub(crate) use refuse;

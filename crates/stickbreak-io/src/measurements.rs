@@ -2,8 +2,11 @@
 
 use stickbreak::words::counted;
 use stickbreak::{
+    Message,
     data::{Dataset, Observations},
-    limits, require,
+    flag,
+    flag::MISSING,
+    limits, message, require,
 };
 
 use crate::{Account, CommonColumns, Reading, Result, Sheet, phrase, refuse};
@@ -38,7 +41,7 @@ const IDENTIFIERS: [&str; 25] = [
 
 /// The column of identifiers, if there is one apart from the columns that are `taken`.
 pub(crate) fn identifier(sheet: &Sheet, options: &CommonColumns, taken: &[usize]) -> Result<Option<usize>> {
-    let found = sheet.find(options.id.as_deref(), "id", &IDENTIFIERS)?.or(sheet.row_names());
+    let found = sheet.find(options.id.as_deref(), flag::ID, &IDENTIFIERS)?.or(sheet.row_names());
     Ok(found.filter(|column| options.id.is_some() || !taken.contains(column)))
 }
 
@@ -83,7 +86,7 @@ impl<const N: usize> Measured<N> {
                 _ => sheet.place(row),
             });
             let count = counted(lacking.len(), "row");
-            account.cautions.push(format!("Left out {count} with no {needed}: {}.", phrase::list(rows, 100)));
+            account.cautions.push(message!("Left out {count} with no {needed}: {}.", phrase::list(rows, 100)));
         }
         account.facts.push(self.fact);
         if let Some(id) = id {
@@ -97,7 +100,7 @@ impl<const N: usize> Measured<N> {
     }
 
     /// Points out a value that is commonly a code for no value, if it lies far from all the others.
-    fn suspected_code(&self, sheet: &Sheet) -> Option<String> {
+    fn suspected_code(&self, sheet: &Sheet) -> Option<Message> {
         const CODES: [f64; 8] = [-9999.0, -999.0, -99.0, -9.0, 99.0, 999.0, 9999.0, 99999.0];
         let values = || self.rows.iter().map(|row| row[0]);
         let (low, high) = values()
@@ -105,21 +108,22 @@ impl<const N: usize> Measured<N> {
             .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
         let is_far = |code: f64| low < high && (low - code).max(code - high) > high - low;
         let code = CODES.into_iter().find(|&code| is_far(code) && values().any(|value| value == code))?;
-        Some(format!(
-            "Column {} holds {code} in {}, far from its other values. If that means no value, add --missing {code}.",
+        Some(message!(
+            "Column {} holds {code} in {}, far from its other values. If that means no value, add {}.",
             sheet.name(self.columns[0]),
-            counted(values().filter(|&value| value == code).count(), "row")
+            counted(values().filter(|&value| value == code).count(), "row"),
+            MISSING.texts([code])
         ))
     }
 }
 
-fn repeats(sheet: &Sheet, id: usize, rows: &[usize]) -> Option<String> {
+fn repeats(sheet: &Sheet, id: usize, rows: &[usize]) -> Option<Message> {
     let cells = sheet.cells(id);
     let mut counts = vec![0_usize; cells.levels().len()];
     rows.iter().for_each(|&row| counts[cells.level(row)] += 1);
     let repeated: Vec<_> = cells.levels().zip(counts).filter(|&(cell, count)| count > 1 && !cell.is_empty()).collect();
     (!repeated.is_empty()).then(|| {
         let labels = phrase::list(repeated.iter().map(|(cell, _)| cell.label()), 5);
-        format!("Several rows share the {} {labels}. Each row is taken as an independent unit.", sheet.name(id))
+        message!("Several rows share the {} {labels}. Each row is taken as an independent unit.", sheet.name(id))
     })
 }

@@ -1,5 +1,7 @@
 //! Numbers as people write them: with a decimal point or a decimal comma, and perhaps with thousands marked.
 
+use stickbreak::{Message, flag, message};
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Cell, CommonColumns, Result, Sheet, refuse};
@@ -107,7 +109,7 @@ impl<'a> Numbers<'a> {
         Ok((0..cells.rows()).map(|row| values[cells.level(row)]).collect())
     }
 
-    fn value(&self, cell: Cell) -> Result<f64, String> {
+    fn value(&self, cell: Cell) -> Result<f64, Message> {
         if cell.is_missing() || self.missing.unwrap_or_default().iter().any(|code| is_code(cell, code)) {
             return Ok(f64::NAN);
         }
@@ -123,20 +125,24 @@ impl<'a> Numbers<'a> {
             },
         };
         value.ok_or_else(|| {
-            let Some(codes) = self.missing else { return "which is not a number".to_owned() };
-            let missing = crate::phrase::flag("missing", codes.iter().map(String::as_str).chain([&*text]));
-            format!("which is not a number; correct it, or add {missing} if it means no value")
+            let Some(codes) = self.missing else { return "which is not a number".into() };
+            let missing = flag::MISSING.texts(codes.iter().map(String::as_str).chain([&*text]));
+            message!("which is not a number; correct it, or add {missing} if it means no value")
         })
     }
 
     /// Takes the one mark in text such as 1,234 as decimal if the other numbers agree. Thousands are never guessed.
-    fn settle(&self, text: &str, point: f64, comma: f64) -> Result<f64, String> {
+    fn settle(&self, text: &str, point: f64, comma: f64) -> Result<f64, Message> {
         if text.contains(',') && self.shows_comma && !self.shows_point {
             Ok(comma)
         } else if text.contains('.') && !self.shows_comma && (self.shows_point || !self.sheet.has_semicolons) {
             Ok(point)
         } else {
-            Err(format!("which could be {point} or {comma}; add --decimal point for the first or --decimal comma"))
+            Err(message!(
+                "which could be {point} or {comma}; add {} for the first or {}",
+                flag::DECIMAL.text("point"),
+                flag::DECIMAL.text("comma")
+            ))
         }
     }
 }

@@ -17,19 +17,3 @@ pub(crate) fn quoted(text: &str) -> String {
     let kept = &text[..text.floor_char_boundary(60)];
     format!("\"{kept}{}\"", if kept.len() < text.len() { "..." } else { "" })
 }
-
-/// One word of a shell command, quoted if it must be.
-pub fn shell_word(text: &str) -> String {
-    let is_plain = |letter: char| letter.is_alphanumeric() || "_-.,/+:".contains(letter);
-    if !text.is_empty() && text.chars().all(is_plain) {
-        text.to_owned()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
-}
-
-/// A flag with a list of values, ready to paste. A comma in a name becomes the wildcard `?`.
-pub(crate) fn flag(name: &str, values: impl IntoIterator<Item: AsRef<str>>) -> String {
-    let values: Vec<String> = values.into_iter().map(|value| value.as_ref().replace(',', "?")).collect();
-    format!("--{name} {}", shell_word(&values.join(",")))
-}

@@ -1,7 +1,9 @@
 //! A table as the user gave it, from a file or from memory, before any column has a meaning.
 
 use stickbreak::{
-    limits, require,
+    limits,
+    message::Flag,
+    require,
     table::{Column, Table},
 };
 use wildmatch::WildMatch;
@@ -108,7 +110,7 @@ impl Sheet {
     }
 
     /// The column that the user named with a flag.
-    pub(crate) fn named(&self, wanted: &str, flag: &str) -> Result<usize> {
+    pub(crate) fn named(&self, wanted: &str, flag: Flag) -> Result<usize> {
         let wanted = wanted.trim();
         let found = match self.only(|name| name == wanted)? {
             None => self.only(|name| name.to_lowercase() == wanted.to_lowercase())?,
@@ -116,12 +118,12 @@ impl Sheet {
         };
         match found {
             Some(column) => Ok(column),
-            None => refuse!("--{flag} names {wanted}, but the columns are {}", self.listing()),
+            None => refuse!("{flag} names {wanted}, but the columns are {}", self.listing()),
         }
     }
 
     /// The column that the user named, or else the one that is recognised.
-    pub(crate) fn find(&self, given: Option<&str>, flag: &str, names: &[&str]) -> Result<Option<usize>> {
+    pub(crate) fn find(&self, given: Option<&str>, flag: Flag, names: &[&str]) -> Result<Option<usize>> {
         given.map_or_else(|| self.recognise(names), |name| self.named(name, flag).map(Some))
     }
 
@@ -148,7 +150,7 @@ impl Sheet {
 }
 
 /// Which names match any of the patterns. A pattern that is itself one of the names matches that alone.
-pub fn select(names: &[&str], patterns: &[String], flag: &str) -> Result<Vec<bool>> {
+pub fn select(names: &[&str], patterns: &[String], flag: Flag) -> Result<Vec<bool>> {
     let mut chosen = vec![false; names.len()];
     for pattern in patterns.iter().map(|pattern| pattern.trim()) {
         let matching = |test: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&at| test(names[at])).collect::<Vec<_>>();
@@ -158,7 +160,7 @@ pub fn select(names: &[&str], patterns: &[String], flag: &str) -> Result<Vec<boo
                 found = matching(&|name| glob.matches(name));
             }
         }
-        require!(!found.is_empty(), "--{flag} names {pattern}, which matches none of {}", phrase::list(names, 30));
+        require!(!found.is_empty(), "{flag} names {pattern}, which matches none of {}", phrase::list(names, 30));
         found.into_iter().for_each(|at| chosen[at] = true);
     }
     Ok(chosen)

@@ -1,6 +1,6 @@
 //! One column of values that are observed directly.
 
-use stickbreak::data::Observations;
+use stickbreak::{data::Observations, flag};
 
 use crate::{
     CommonColumns, Reading, Result, Sheet,
@@ -13,7 +13,7 @@ use crate::{
 pub fn read(sheet: &Sheet, options: &CommonColumns, column: Option<&str>) -> Result<Reading> {
     sheet.check_rows()?;
     let column = match column {
-        Some(name) => sheet.named(name, "column")?,
+        Some(name) => sheet.named(name, flag::COLUMN)?,
         None => only_column(sheet, options)?,
     };
     let values = Numbers::new(sheet, &[column], options).column(column)?;
@@ -38,9 +38,9 @@ fn only_column(sheet: &Sheet, options: &CommonColumns) -> Result<usize> {
         (&[column], _) | (_, &[column]) => Ok(column),
         (_, []) => refuse!("no column holds numbers; the columns are {}", sheet.listing()),
         (_, several) => refuse!(
-            "the values could be in any of the columns {}; choose one, as in --column {}",
+            "the values could be in any of the columns {}; choose one, as in {}",
             phrase::list(several.iter().map(|&column| sheet.name(column)), 30),
-            phrase::shell_word(sheet.name(several.iter().copied().find(|&at| is_numeric(at)).unwrap_or(several[0])))
+            flag::COLUMN.text(sheet.name(several.iter().copied().find(|&at| is_numeric(at)).unwrap_or(several[0])))
         ),
     }
 }

@@ -6,7 +6,10 @@ use std::{
     path::Path,
 };
 
-use stickbreak::table::{Column, Table};
+use stickbreak::{
+    flag,
+    table::{Column, Table},
+};
 
 use crate::{Error, Result};
 
@@ -59,7 +62,12 @@ pub(crate) fn parent(path: &Path) -> &Path {
 /// Refuses a path that is taken, unless `force` allows a file there to be replaced.
 pub fn check_free(path: &Path, force: bool) -> Result<()> {
     stickbreak::require!(!path.is_dir(), "{} is a folder; name a file", path.display());
-    stickbreak::require!(force || !path.exists(), "{} already exists; add --force to replace it", path.display());
+    stickbreak::require!(
+        force || !path.exists(),
+        "{} already exists; add {} to replace it",
+        path.display(),
+        flag::FORCE.on()
+    );
     stickbreak::require!(!path.exists() || path.is_file(), "{} is not an ordinary file", path.display());
     Ok(())
 }

@@ -101,7 +101,7 @@ fn call<'py>(
     };
     match py.detach(|| call.attend(Language::Python, tick))? {
         Ok(reply) => parts(py, reply),
-        Err(Error::Invalid(message)) => Err(PyValueError::new_err(message)),
+        Err(Error::Invalid(message)) => Err(PyValueError::new_err(message.to_string())),
         Err(error) => Err(PyRuntimeError::new_err(error.to_string())),
     }
 }

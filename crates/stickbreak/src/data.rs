@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::table::Table;
-use crate::{Result, limits, require};
+use crate::{Result, limits, message, require};
 
 /// Units, in the order of the input.
 #[derive(Debug, Clone, PartialEq)]
@@ -228,7 +228,7 @@ impl Dataset {
         require!(units <= limits::UNITS, "there are {units} units; the limit is {}", limits::UNITS);
         require!(self.ids.as_ref().is_none_or(|ids| ids.len() == units), "there must be one identifier per unit");
         match (0..units).find_map(|row| Some((row, self.observations.fault(row)?))) {
-            Some((row, (position, reason))) => Err(crate::Error::Invalid(format!(
+            Some((row, (position, reason))) => Err(crate::Error::Invalid(message!(
                 "unit {}: its {} number {reason}",
                 row + 1,
                 ["first", "second"][position]

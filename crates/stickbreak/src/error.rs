@@ -5,7 +5,7 @@
 pub enum Error {
     /// The data or the request is wrong. The message names the cause and, where there is one, the fix.
     #[error("{0}")]
-    Invalid(String),
+    Invalid(crate::Message),
     /// A numerical method failed on a valid request.
     #[error("{0}")]
     Numerical(String),
@@ -23,7 +23,7 @@ macro_rules! require {
     ($condition:expr, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::Error::Invalid(format!($($message)+)).into());
+            return Err($crate::Error::Invalid($crate::message!($($message)+)).into());
         }
     };
 }

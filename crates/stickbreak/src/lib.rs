@@ -5,8 +5,10 @@
 pub mod data;
 mod error;
 pub mod fit;
+pub mod flag;
 pub mod limits;
 pub mod measurement;
+pub mod message;
 pub mod numerics;
 pub mod options;
 pub mod population;
@@ -19,4 +21,5 @@ pub mod words;
 
 pub use error::{Error, Result};
 pub use fit::Fit;
+pub use message::Message;
 pub use sampler::{Chain, Monitor, Progress, Silent};

@@ -83,3 +83,17 @@ proptest! {
         prop_assert!((0..=3).contains(&output.code) && !output.stderr.contains("panicked"), "{}", output.stderr);
     }
 }
+
+#[test]
+fn every_name_that_a_message_can_use_is_on_the_command_line() {
+    use stickbreak::flag;
+    let program = <stickbreak_commands::Command as clap::Subcommand>::augment_subcommands(clap::Command::new(""));
+    let arguments = program.get_subcommands().flat_map(clap::Command::get_arguments);
+    let flags: Vec<String> = arguments.filter_map(|argument| Some(format!("--{}", argument.get_long()?))).collect();
+    for flag in flag::ALL {
+        assert!(flags.contains(&flag.to_string()), "{flag}");
+    }
+    for command in flag::command::ALL {
+        assert!(program.find_subcommand(command.name()).is_some(), "{command}");
+    }
+}

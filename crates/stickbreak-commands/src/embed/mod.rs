@@ -1,7 +1,7 @@
 //! What the R and Python packages share. They convert their values to a [`Call`], and its [`Reply`] back.
 
 mod request;
-mod spelling;
+
 mod watch;
 
 use std::sync::Arc;
@@ -11,7 +11,7 @@ pub use stickbreak::table::{Column, Table};
 pub use stickbreak_report::Figure;
 
 use crate::{Cells, Command, Context, Error, Monitor, Outcome, Result, Run, Sheet, Status, prior::ElicitRequest, text};
-pub use spelling::Language;
+pub use stickbreak::message::Language;
 
 /// One column of a data frame.
 pub struct Series {
@@ -81,7 +81,7 @@ impl Call {
             return Err(stop);
         }
         Ok(reply.map_err(|error| match error {
-            Error::Invalid(message) => Error::Invalid(language.spell(&message)),
+            Error::Invalid(message) => Error::Invalid(message.spelt(language).into()),
             other => other,
         }))
     }
@@ -119,10 +119,10 @@ impl Reply {
             fields.retain(|field, _| tables.iter().all(|(name, _)| name != field));
         }
         Ok(Self {
-            text: language.spell(&text::printable(outcome.text.trim_end())),
+            text: text::printable(outcome.text.spelt(language).trim_end()),
             fields,
             tables,
-            notes: outcome.notes.iter().map(|note| language.spell(note)).collect(),
+            notes: outcome.notes.iter().map(|note| note.spelt(language)).collect(),
             run: run.map(|run| run.to_bytes()).transpose()?,
             html: page.as_ref().map(|page| page.html()),
             figures: page.iter().flat_map(|page| page.figures().cloned()).collect(),

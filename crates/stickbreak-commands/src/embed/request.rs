@@ -1,7 +1,12 @@
 //! Reads options as people type them in R and Python.
 
 use serde_json::{Map, Value};
-use stickbreak::require;
+use stickbreak::{
+    flag::{self, CATEGORIES, EXCLUDE},
+    message,
+    message::Usage,
+    require,
+};
 use stickbreak_io::select;
 
 use super::Series;
@@ -28,7 +33,7 @@ pub(super) fn read(mut request: Map<String, Value>) -> Result<Command> {
     parse(&request).map_err(|error| match (culprit(request, &error), error.to_string().split_once(": ")) {
         (Some(name), Some((_, cause))) => {
             let cause = cause.replace("usize", "a count").replace("u64", "a count").replace("f64", "a number");
-            Error::Invalid(format!("--{} is wrong: {cause}", name.replace('_', "-")))
+            Error::Invalid(message!("{} is wrong: {cause}", Usage::option(name, message::Value::Unstated)))
         }
         _ => error,
     })
@@ -83,7 +88,7 @@ pub(super) fn adopt_order(request: &mut IrtRequest, frames: &[(String, Vec<Serie
     };
     let (columns, common) = (&request.columns, &request.input.columns);
     let matches = |series: &Series, patterns: &[String]| {
-        patterns.chunks(1).any(|pattern| select(&[&series.name], pattern, "").is_ok())
+        patterns.chunks(1).any(|pattern| select(&[&series.name], pattern, flag::ITEMS).is_ok())
     };
     let is_item = |series: &&Series| match &columns.response_column {
         Some(answers) => *answers == series.name,
@@ -100,8 +105,8 @@ pub(super) fn adopt_order(request: &mut IrtRequest, frames: &[(String, Vec<Serie
         let mut rest = scale.iter();
         require!(
             order.iter().all(|level| rest.any(|known| known == level)),
-            "the ordered levels of {name} and {fullest} differ; list all of them in order with --categories, turn \
-             the items into numbers, or leave a column out with --exclude"
+            "the ordered levels of {name} and {fullest} differ; list all of them in order with {CATEGORIES}, turn \
+             the items into numbers, or leave a column out with {EXCLUDE}"
         );
     }
     request.categories = scale.iter().map(|level| level.to_string()).collect();

@@ -4,12 +4,15 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use stickbreak::prior::{
-    AlphaPrior, Clusters, Components, Description, Elicited, Partition, PriorLaw, finite_mixture_pmf,
-};
 use stickbreak::require;
 use stickbreak::table::Table;
 use stickbreak::words::{figure, significant};
+use stickbreak::{
+    Message,
+    flag::{self, COMPONENTS, DIRICHLET, FINITE_MIXTURE},
+    message,
+    prior::{AlphaPrior, Clusters, Components, Description, Elicited, Partition, PriorLaw, finite_mixture_pmf},
+};
 
 use super::PriorRequest;
 use crate::{Outcome, Result, files, table_json, text};
@@ -72,7 +75,7 @@ impl<'a> Account<'a> {
         let law = PriorLaw::new(prior, request.units)?;
         let description = Description::new(&law, request.prior.threshold()?);
         let mut findings = elicited.map(Elicited::findings).unwrap_or_default();
-        findings.extend(description.findings());
+        findings.extend(description.findings().into_iter().map(Message::from));
         findings.extend(advice(&description, elicited));
         let methods: Vec<_> = elicited.map(Elicited::methods).into_iter().chain([description.methods()]).collect();
         let methods = methods.join(" ");
@@ -80,10 +83,11 @@ impl<'a> Account<'a> {
         let [q5, median, q95] = [0.05, 0.5, 0.95].map(|level| law.alpha_quantile(level));
         json["alpha"] = json!({"mean": law.alpha_mean(), "q5": q5, "median": median, "q95": q95});
         json["elicitation"] = json!(elicited);
-        json["flag"] = json!(prior.flag());
+        json["flag"] = json!(prior.flag().to_string());
         json["findings"] = json!(findings);
         json["methods"] = json!(methods);
-        let text = format!("Prior: {prior}\nIn a fit: {}\n\n{}\n", prior.flag(), findings.join("\n"));
+        let text = message!("Prior: {prior}\nIn a fit: {}\n\n{}\n", prior.flag(), Message::join(&findings, "\n"));
+        let findings = findings.iter().map(Message::to_string).collect();
         let priors = vec![(elicited.map_or("given", |elicited| elicited.method.flag()).into(), description)];
         Ok(Self { extras: &request.extras, law, priors, findings, methods, outcome: Outcome::new(text, json) })
     }
@@ -94,7 +98,7 @@ impl<'a> Account<'a> {
         Ok(())
     }
 
-    pub fn note(&mut self, note: String) {
+    pub fn note(&mut self, note: Message) {
         self.outcome.notes.push(note);
     }
 
@@ -158,7 +162,7 @@ impl<'a> Account<'a> {
         let Some(mean) = finite_mixture else {
             require!(
                 components.is_none() && dirichlet.is_none(),
-                "--components and --dirichlet go with --finite-mixture"
+                "{COMPONENTS} and {DIRICHLET} go with {FINITE_MIXTURE}"
             );
             return Ok(());
         };
@@ -228,17 +232,20 @@ impl<'a> Account<'a> {
 }
 
 /// The flag that would make a dominant cluster less likely, unless the user has already said what they want.
-fn advice(description: &Description, elicited: Option<&Elicited>) -> Option<String> {
+fn advice(description: &Description, elicited: Option<&Elicited>) -> Option<Message> {
     let Description { units, clusters, weights, .. } = description;
     let bound = if weights.p_largest > 0.35 { "0.25".into() } else { significant(0.5 * weights.p_largest, 1) };
-    let threshold =
-        if weights.threshold == 0.5 { String::new() } else { format!(" --threshold {}", weights.threshold) };
+    let threshold = if weights.threshold == 0.5 { None } else { Some(flag::THRESHOLD.number(weights.threshold)) };
+    let bound = flag::AT_MOST.number(bound);
     let how = match elicited {
         _ if weights.p_largest < 0.02 => return None,
         Some(elicited) if elicited.anchor.is_some() => return None,
-        Some(elicited) if elicited.method.takes_anchor() => "add".into(),
+        Some(elicited) if elicited.method.takes_anchor() => message!("add {bound}"),
         _ if *units < 20 || clusters.mean < 1.01 || 4.0 * clusters.mean > *units as f64 => return None,
-        _ => format!("run: stickbreak elicit --units {units} --clusters {}{threshold}", figure(clusters.mean)),
+        _ => {
+            let belief = flag::UNITS.number(units).and(flag::CLUSTERS.number(figure(clusters.mean)));
+            message!("run: {}", flag::command::ELICIT.with(belief).and(threshold).and(bound))
+        }
     };
-    Some(format!("To make a dominant cluster less likely, at a cost to the count, {how} --at-most {bound}"))
+    Some(message!("To make a dominant cluster less likely, at a cost to the count, {how}"))
 }

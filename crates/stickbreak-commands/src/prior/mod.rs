@@ -8,7 +8,10 @@ use stickbreak::numerics::random;
 use stickbreak::prior::elicit::{Anchor, Statistic, curve_table};
 use stickbreak::prior::{Function, PriorLaw, PriorOptions, Quantity};
 use stickbreak::table::Table;
-use stickbreak::{limits, require};
+use stickbreak::{
+    flag::{self, AT, DRAWS},
+    limits, message, require,
+};
 
 use crate::{Context, Outcome, Result};
 use account::Account;
@@ -93,7 +96,7 @@ pub fn elicit(ElicitRequest { request, all_methods, trade_off }: ElicitRequest, 
     for &method in others {
         match (PriorOptions { method: Some(method), ..belief.clone() }).resolve(units) {
             Ok(prior) => account.beside(method.flag(), prior)?,
-            Err(reason) => account.note(format!("--method {} is left out: {reason}", method.flag())),
+            Err(reason) => account.note(message!("{} is left out: {reason}", flag::METHOD.text(method.flag()))),
         }
     }
     let stated = elicited.anchor.map(|anchored| anchored.anchor);
@@ -115,12 +118,12 @@ pub fn law(request: LawRequest, _: &Context) -> Result<Outcome> {
     let seed = request.draws.map(|_| request.seed.unwrap_or_else(random::fresh_seed));
     let values = match request.draws.zip(seed) {
         Some((count, seed)) => {
-            require!(request.at.is_empty() && request.function.is_none(), "--draws takes no function and no --at");
-            require!(count <= limits::DRAWS, "--draws may be at most {}", limits::DRAWS);
+            require!(request.at.is_empty() && request.function.is_none(), "{DRAWS} takes no function and no {AT}");
+            require!(count <= limits::DRAWS, "{DRAWS} may be at most {}", limits::DRAWS);
             law.draws(request.quantity, count, &mut random::stream(seed, &[]))
         }
         None => {
-            require!(!request.at.is_empty(), "give the points with --at, or ask for --draws");
+            require!(!request.at.is_empty(), "give the points with {AT}, or ask for {DRAWS}");
             law.evaluate(request.quantity, request.function.unwrap_or(Function::Density), &request.at)
         }
     };

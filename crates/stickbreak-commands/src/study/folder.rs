@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use stickbreak::require;
 use stickbreak::simulate::study::Finished;
+use stickbreak::{message, require};
 use stickbreak_io::write;
 
 use crate::{Error, Result, files};
@@ -29,7 +29,7 @@ impl Folder {
         let entries = self
             .tasks
             .read_dir()
-            .map_err(|cause| Error::Invalid(format!("cannot read {}: {cause}", self.tasks.display())))?;
+            .map_err(|cause| Error::Invalid(message!("cannot read {}: {cause}", self.tasks.display())))?;
         let read = |path: PathBuf| serde_json::from_slice::<Finished>(&std::fs::read(path).ok()?).ok();
         Ok(entries.flatten().filter_map(|entry| read(entry.path())).map(|result| (result.id.clone(), result)).collect())
     }
@@ -40,8 +40,9 @@ impl Folder {
         let foreign = finished.keys().filter(|id| !ids.contains(*id)).count();
         require!(
             force || foreign == 0,
-            "{} holds {foreign} fits that are not in this plan; name another folder, or add --force to replace its results",
-            self.path.display()
+            "{} holds {foreign} fits that are not in this plan; name another folder, or add {} to replace its results",
+            self.path.display(),
+            stickbreak::flag::FORCE.on()
         );
         // A quick shard may have written the results since the tasks were read.
         let is_a_study = !finished.is_empty() || self.path.join("plan.json").exists() && self.tasks.is_dir();

@@ -10,9 +10,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use stickbreak::require;
 use stickbreak::sampler::in_pool;
 use stickbreak::simulate::study::{Finished, Plan, Results, Task};
+use stickbreak::{message, require};
 
 use crate::{Context, Error, Monitor, Outcome, Result, Status, files};
 use folder::Folder;
@@ -39,8 +39,9 @@ impl PlanSource {
             Self::Tables(tables) => return Ok(tables.clone()),
             Self::File(path) => path,
         };
-        let unreadable =
-            |cause: &dyn std::fmt::Display| Error::Invalid(format!("cannot read the plan {}: {cause}", path.display()));
+        let unreadable = |cause: &dyn std::fmt::Display| {
+            Error::Invalid(message!("cannot read the plan {}: {cause}", path.display()))
+        };
         toml::from_str(&std::fs::read_to_string(path).map_err(|cause| unreadable(&cause))?)
             .map_err(|cause| unreadable(&cause))
     }
@@ -63,7 +64,7 @@ impl FromStr for Shard {
         let shard = numbers
             .map(|(number, count)| Self { number, count })
             .filter(|shard| (1..=shard.count).contains(&shard.number));
-        shard.ok_or_else(|| Error::Invalid(format!("a shard is I/N with I from 1 to N, not {text}")))
+        shard.ok_or_else(|| Error::Invalid(message!("a shard is I/N with I from 1 to N, not {text}")))
     }
 }
 

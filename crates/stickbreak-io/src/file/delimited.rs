@@ -2,7 +2,10 @@
 
 use csv::StringRecord;
 use encoding_rs::Encoding;
-use stickbreak::require;
+use stickbreak::{
+    flag::{DELIMITER, ENCODING},
+    require,
+};
 
 use super::{
     FileOptions,
@@ -16,14 +19,15 @@ pub(super) fn parse(bytes: &[u8], options: &FileOptions) -> Result<Sheet> {
     let (text, encoding, is_malformed) = encoding.decode(bytes);
     require!(
         !text.contains('\0'),
-        "it is not CSV, TSV, Excel or Parquet; if it is UTF-16 with no byte-order mark, add --encoding utf-16"
+        "it is not CSV, TSV, Excel or Parquet; if it is UTF-16 with no byte-order mark, add {}",
+        ENCODING.text("utf-16")
     );
-    require!(!is_malformed, "it is not valid {}; name its encoding with --encoding", encoding.name());
+    require!(!is_malformed, "it is not valid {}; name its encoding with {ENCODING}", encoding.name());
     let delimiter = match options.delimiter.as_deref().map(str::as_bytes) {
         None => sniff(&text),
         Some(b"tab" | b"\\t") => b'\t',
         Some(&[byte]) if !b"\"\r\n".contains(&byte) => byte,
-        Some(_) => refuse!("--delimiter takes one character, or the word tab"),
+        Some(_) => refuse!("{DELIMITER} takes one character, or the word tab"),
     };
 
     let mut head = grid::Head::default();
@@ -35,7 +39,7 @@ pub(super) fn parse(bytes: &[u8], options: &FileOptions) -> Result<Sheet> {
     let mut sheet = grid.finish()?;
     sheet.has_semicolons = delimiter == b';';
     if encoding.output_encoding() != encoding_rs::UTF_8 {
-        sheet.facts.push(format!("The text was read as {}; --encoding changes that.", encoding.name()));
+        sheet.facts.push(format!("The text was read as {}; the encoding option changes that.", encoding.name()));
     }
     Ok(sheet)
 }

@@ -2,13 +2,15 @@
 
 use std::io::Cursor;
 
+use stickbreak::{flag, message};
+
 use calamine::{Data, Range, Reader, SheetVisible};
 
 use super::grid::{Grid, Head};
 use crate::{Cell, Error, Result, Sheet, number::lenient, phrase, refuse};
 
 pub(super) fn parse(bytes: &[u8], wanted: Option<&str>) -> Result<Sheet> {
-    let damaged = |cause: calamine::Error| Error::Invalid(format!("it is not a sound workbook: {cause}"));
+    let damaged = |cause: calamine::Error| Error::Invalid(message!("it is not a sound workbook: {cause}"));
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(damaged)?;
     let mut found = Vec::new();
     for sheet in workbook.sheets_metadata().to_vec() {
@@ -31,9 +33,9 @@ pub(super) fn parse(bytes: &[u8], wanted: Option<&str>) -> Result<Sheet> {
             refuse!("no sheet named {wanted} has data; the sheets are {}", phrase::list(workbook.sheet_names(), 30))
         }
         (_, None) => refuse!(
-            "it has the sheets {}; choose one, as in --sheet {}",
+            "it has the sheets {}; choose one, as in {}",
             phrase::list(found.iter().map(|(name, _)| name), 30),
-            phrase::shell_word(&found[0].0)
+            flag::SHEET.text(&found[0].0)
         ),
     };
     let first_line = range.start().map_or(0, |(row, _)| row as usize) + 1;

@@ -1,7 +1,7 @@
 //! From the rows of a file to a sheet: which row is the header, and which rows are data.
 
-use stickbreak::require;
 use stickbreak::words::counted;
+use stickbreak::{flag::DELIMITER, require};
 
 use crate::{
     Cell, Result, Sheet,
@@ -176,7 +176,7 @@ impl Grid {
             let rows = self.ragged.iter().map(|(line, length)| format!("line {line} has {length}"));
             refuse!(
                 "the header on line {} has {}, but {}. Every row needs one cell for each column, and a cell that \
-                 holds the delimiter needs quotation marks. If the delimiter was mistaken, name it with --delimiter",
+                 holds the delimiter needs quotation marks. If the delimiter was mistaken, name it with {DELIMITER}",
                 self.header_line,
                 counted(self.names.len(), "cell"),
                 phrase::list(rows, 10)

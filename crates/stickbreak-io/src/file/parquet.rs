@@ -8,7 +8,7 @@ use parquet::{
     record::Field,
     schema::types::ColumnDescPtr,
 };
-use stickbreak::require;
+use stickbreak::{message, require};
 
 use crate::{
     Cell, Error, Result, Sheet,
@@ -22,7 +22,7 @@ pub(super) fn parse(bytes: Vec<u8>) -> Result<Sheet> {
 }
 
 fn unsound(cause: impl std::fmt::Display) -> Error {
-    Error::Invalid(format!("it is not Parquet that can be read here: {cause}"))
+    Error::Invalid(message!("it is not Parquet that can be read here: {cause}"))
 }
 
 fn read(bytes: Vec<u8>) -> Result<Sheet> {

@@ -2,14 +2,17 @@
 
 use stickbreak::words::counted;
 use stickbreak::{
+    Message,
     data::{Answer, Responses},
+    flag::REVERSE,
+    message,
     options::Anchor,
 };
 
 use super::Scoring;
 use crate::phrase;
 
-pub(super) fn about(responses: &Responses, scoring: &Scoring, anchors: &[Anchor]) -> Vec<String> {
+pub(super) fn about(responses: &Responses, scoring: &Scoring, anchors: &[Anchor]) -> Vec<Message> {
     let counts = responses.category_counts();
     let mut cautions = unchosen(responses, &counts, scoring);
     cautions.extend(contrary(responses, &counts));
@@ -17,12 +20,12 @@ pub(super) fn about(responses: &Responses, scoring: &Scoring, anchors: &[Anchor]
     cautions.extend(unlinked(responses, anchors));
     let silent = responses.people().filter(|answers| answers.is_empty()).count();
     cautions.extend((silent > 0).then(|| {
-        format!("{} gave no answers. Their estimates are those of the population.", counted(silent, "person"))
+        message!("{} gave no answers. Their estimates are those of the population.", counted(silent, "person"))
     }));
     cautions
 }
 
-fn unchosen(responses: &Responses, counts: &[Vec<usize>], scoring: &Scoring) -> Vec<String> {
+fn unchosen(responses: &Responses, counts: &[Vec<usize>], scoring: &Scoring) -> Vec<Message> {
     let (mut right, mut wrong, mut empty) = (Vec::new(), Vec::new(), Vec::new());
     for (item, counts) in responses.items().iter().zip(counts) {
         match counts[..] {
@@ -37,7 +40,7 @@ fn unchosen(responses: &Responses, counts: &[Vec<usize>], scoring: &Scoring) -> 
         }
     }
     let sentence = |found: Vec<String>, before: &str, after: &str| {
-        (!found.is_empty()).then(|| format!("{before} {}{after}", phrase::list(found, 30)))
+        (!found.is_empty()).then(|| message!("{before} {}{after}", phrase::list(found, 30)))
     };
     let sentences = [
         sentence(right, "Everyone got", " right, so only the prior says how easy that is."),
@@ -52,7 +55,7 @@ fn unchosen(responses: &Responses, counts: &[Vec<usize>], scoring: &Scoring) -> 
 }
 
 /// Items whose correlation with the rest of the test is negative by more than two standard errors.
-fn contrary(responses: &Responses, counts: &[Vec<usize>]) -> Option<String> {
+fn contrary(responses: &Responses, counts: &[Vec<usize>]) -> Option<Message> {
     // Each answer is measured from its item's mean, so that easy and hard booklets are comparable.
     let deviations: Vec<Vec<f64>> = (counts.iter())
         .map(|counts| {
@@ -77,31 +80,30 @@ fn contrary(responses: &Responses, counts: &[Vec<usize>]) -> Option<String> {
     });
     let found: Vec<String> = found.collect();
     (!found.is_empty()).then(|| {
-        format!(
+        message!(
             "These items run against the rest, with a negative item-rest correlation: {}. That is usually a wrong key, \
-             or an item that needs --reverse.",
+             or an item that needs {REVERSE}.",
             phrase::list(found, 30)
         )
     })
 }
 
 /// Many more people with nothing right than with one thing right.
-fn pile_of_zeros(responses: &Responses) -> Option<String> {
+fn pile_of_zeros(responses: &Responses) -> Option<Message> {
     let mut people = [0_usize; 3];
     for answers in responses.people().filter(|answers| answers.len() >= 5) {
         people[answers.iter().map(|answer| usize::from(answer.category)).sum::<usize>().min(2)] += 1;
     }
     let [zeros, ones, _] = people;
     (zeros >= 5 && zeros as f64 > 2.0 * ones as f64 + 2.0 * (zeros as f64).sqrt()).then(|| {
-        format!(
-            "{zeros} people have a total of zero, against {ones} with a total of one. That is usually blank forms scored \
+        message!("{zeros} people have a total of zero, against {ones} with a total of one. That is usually blank forms scored \
              as wrong, and the fit will give them a cluster of their own."
         )
     })
 }
 
 /// Sets of items that no person and no anchor joins.
-fn unlinked(responses: &Responses, anchors: &[Anchor]) -> Option<String> {
+fn unlinked(responses: &Responses, anchors: &[Anchor]) -> Option<Message> {
     let items = responses.items();
     let mut set_of: Vec<usize> = (0..items.len()).collect();
     let mut join = |a: usize, b: usize| {
@@ -118,7 +120,7 @@ fn unlinked(responses: &Responses, anchors: &[Anchor]) -> Option<String> {
     (0..items.len()).filter(is_anchored).collect::<Vec<_>>().windows(2).for_each(|pair| join(pair[0], pair[1]));
     let firsts: Vec<&str> = (0..items.len()).filter(|&at| set_of[at] == at).map(|at| items[at].name.as_str()).collect();
     (firsts.len() > 1).then(|| {
-        format!(
+        message!(
             "The booklets fall into {} sets that share no items; they begin with {}. Only the assumption that their \
              people come from one population puts them on one scale.",
             firsts.len(),

@@ -1,8 +1,14 @@
 //! Stops on columns that cannot be items and cells that fit no category, and says how to go on.
 
 use hashbrown::HashMap;
-use stickbreak::options::ItemModel;
 use stickbreak::words::counted;
+use stickbreak::{
+    Message,
+    flag::{self, CATEGORIES, ID, ITEMS, KEY},
+    message,
+    message::Flag,
+    options::ItemModel,
+};
 
 use super::{Candidate, Survey, Tally, scale, scoring::Meaning};
 use crate::{Cell, Error, Result, number, phrase};
@@ -39,7 +45,7 @@ pub(super) fn check_columns(survey: &Survey) -> Result<()> {
 
 /// Checks new people's answers against the codes of a fit.
 pub(super) fn check_scored(survey: &Survey) -> Result<()> {
-    fail(strays(survey, &survey.candidates.iter().collect::<Vec<_>>(), "are not among the fit's categories"))
+    fail(strays(survey, &survey.candidates.iter().collect::<Vec<_>>(), &"are not among the fit's categories".into()))
 }
 
 pub(super) fn check_new(survey: &mut Survey, model: ItemModel) -> Result<()> {
@@ -59,25 +65,25 @@ pub(super) fn check_new(survey: &mut Survey, model: ItemModel) -> Result<()> {
         }
     }
     let fault = match () {
-        () if has_key => "are not among the options that the key implies",
-        () if is_declared => "are not among the --categories",
-        () if model.is_ordinal() => "lie off the scale of the other answers",
-        () => "are not 0, 1 or missing",
+        () if has_key => "are not among the options that the key implies".into(),
+        () if is_declared => message!("are not among the {CATEGORIES}"),
+        () if model.is_ordinal() => "lie off the scale of the other answers".into(),
+        () => "are not 0, 1 or missing".into(),
     };
     let mut lines = columns(survey, &unfit);
-    lines.extend(strays(survey, &items, fault));
+    lines.extend(strays(survey, &items, &fault));
     let has = |wanted: fn(Meaning) -> bool| items.iter().flat_map(|item| item.strays()).any(|at| wanted(at.meaning));
     if !has_key && !is_declared && !model.is_ordinal() && has(|meaning| meaning == Meaning::Code(2)) {
-        lines.push("If they are ordered categories, add --model pcm, gpcm or grm.".to_owned());
+        lines.push(message!("If they are ordered categories, add {}, gpcm or grm.", flag::MODEL.text("pcm")));
     }
     if !has_key && !is_declared && model.is_ordinal() && has(|meaning| matches!(meaning, Meaning::Code(_))) {
-        lines.push("If they are categories, list every code from lowest to highest with --categories.".to_owned());
+        lines.push(message!("If they are categories, list every code from lowest to highest with {CATEGORIES}."));
     }
     fail(lines)
 }
 
-fn fail(lines: Vec<String>) -> Result<()> {
-    if lines.is_empty() { Ok(()) } else { Err(Error::Invalid(lines.join("\n"))) }
+fn fail(lines: Vec<Message>) -> Result<()> {
+    if lines.is_empty() { Ok(()) } else { Err(Error::Invalid(Message::join(lines, "\n"))) }
 }
 
 fn first_stray(survey: &Survey, candidate: &Candidate) -> String {
@@ -91,24 +97,23 @@ fn cite(survey: &Survey, candidate: &Candidate, row: usize) -> String {
     survey.sheet.cite(candidate.column, row) + &item
 }
 
-fn columns(survey: &Survey, unfit: &[(&Candidate, String)]) -> Vec<String> {
+fn columns(survey: &Survey, unfit: &[(&Candidate, String)]) -> Vec<Message> {
     if unfit.is_empty() {
         return Vec::new();
     }
-    let mut lines = vec!["these cannot be items:".to_owned()];
+    let mut lines = vec!["these cannot be items:".into()];
     for (candidate, reason) in unfit {
         let first = candidate.strays().map(|tally| tally.first_row).min().filter(|_| reason.starts_with("holds"));
         let place = first.map_or(String::new(), |row| format!(", from {}", survey.sheet.place(row)));
-        lines.push(format!("  {} {reason}{place}", candidate.name));
+        lines.push(message!("  {} {reason}{place}", candidate.name));
     }
     let names = unfit.iter().map(|(candidate, _)| &candidate.name);
-    lines
-        .push(format!("To go on without, add {}", phrase::flag("exclude", survey.options.exclude.iter().chain(names))));
-    lines.push("Or name the items with --items, and an identifier with --id.".to_owned());
+    lines.push(message!("To go on without, add {}", flag::EXCLUDE.texts(survey.options.exclude.iter().chain(names))));
+    lines.push(message!("Or name the items with {ITEMS}, and an identifier with {ID}."));
     lines
 }
 
-fn strays(survey: &Survey, items: &[&Candidate], fault: &str) -> Vec<String> {
+fn strays(survey: &Survey, items: &[&Candidate], fault: &Message) -> Vec<Message> {
     struct Stray<'a> {
         label: String,
         cells: usize,
@@ -131,18 +136,18 @@ fn strays(survey: &Survey, items: &[&Candidate], fault: &str) -> Vec<String> {
     }
     const SHOWN: usize = 20;
     found.sort_by_key(|stray| std::cmp::Reverse(stray.cells));
-    let mut lines = vec![format!("some answers {fault}:")];
+    let mut lines = vec![message!("some answers {fault}:")];
     for Stray { label, cells, first: (row, item) } in found.iter().take(SHOWN) {
         let (label, cells) = (phrase::quoted(label), counted(*cells, "cell"));
-        lines.push(format!("  {label} in {cells}; {}", cite(survey, item, *row)));
+        lines.push(message!("  {label} in {cells}; {}", cite(survey, item, *row)));
     }
-    lines.extend((found.len() > SHOWN).then(|| format!("  and {} more", found.len() - SHOWN)));
-    let with = |name, given: &[String]| {
-        phrase::flag(name, given.iter().chain(found.iter().take(SHOWN).map(|stray| &stray.label)))
+    lines.extend((found.len() > SHOWN).then(|| message!("  and {} more", found.len() - SHOWN)));
+    let with = |flag: Flag, given: &[String]| {
+        flag.texts(given.iter().chain(found.iter().take(SHOWN).map(|stray| &stray.label)))
     };
     let scoring = &survey.account.scoring;
-    lines.push(format!("If they mean no answer, add {}", with("missing", &scoring.missing)));
-    lines.push(format!("To score them as wrong, add {}", with("wrong", &scoring.wrong)));
+    lines.push(message!("If they mean no answer, add {}", with(flag::MISSING, &scoring.missing)));
+    lines.push(message!("To score them as wrong, add {}", with(flag::WRONG, &scoring.wrong)));
     lines
 }
 
@@ -154,7 +159,7 @@ fn most<'a, 'b>(candidates: &'a [Candidate<'b>], test: impl Fn(&Candidate) -> bo
 }
 
 /// The message for a test whose answers are letters or labels.
-fn words(survey: &Survey) -> Vec<String> {
+fn words(survey: &Survey) -> Vec<Message> {
     let is_word = |tally: &&Tally| tally.meaning == Meaning::Other && number::lenient(tally.cell).is_none();
     let worded = most(&survey.candidates, |candidate| {
         let cells: usize = candidate.tallies.iter().filter(is_word).map(|tally| tally.count).sum();
@@ -166,15 +171,17 @@ fn words(survey: &Survey) -> Vec<String> {
     labels.sort_unstable();
     labels.dedup();
     vec![
-        format!("the answers are text ({}): {}.", phrase::list(labels, 12), first_stray(survey, first)),
-        "If they are raw answers, give the right ones with --key A,C,B,... or --key FILE.".to_owned(),
-        "If they are categories, list them from lowest to highest with --categories, as in --categories no,yes."
-            .to_owned(),
+        message!("the answers are text ({}): {}.", phrase::list(labels, 12), first_stray(survey, first)),
+        message!("If they are raw answers, give the right ones with {KEY}, as a list or a file."),
+        message!(
+            "If they are categories, list them from lowest to highest with {CATEGORIES}, as in {}.",
+            CATEGORIES.texts(["no", "yes"])
+        ),
     ]
 }
 
 /// The message for a binary model on a test whose items are mostly coded otherwise.
-fn not_binary(survey: &mut Survey) -> Vec<String> {
+fn not_binary(survey: &mut Survey) -> Vec<Message> {
     scale::infer(&mut survey.candidates, &[]);
     let is_graded = |candidate: &Candidate| candidate.codes != [0, 1] && candidate.disqualification().is_none();
     let first_high_row = |candidate: &Candidate| {
@@ -187,13 +194,17 @@ fn not_binary(survey: &mut Survey) -> Vec<String> {
         let codes = || graded.iter().flat_map(|item| item.codes.iter().copied());
         match (codes().min().unwrap_or(0), codes().max().unwrap_or(0)) {
             (1, 2) => vec![
-                format!("the items are coded 1 and 2, not 0 and 1: {example}."),
-                "Add --categories 1,2 if 2 is the right or higher answer, or --categories 2,1 if 1 is.".to_owned(),
+                message!("the items are coded 1 and 2, not 0 and 1: {example}."),
+                message!(
+                    "Add {} if 2 is the right or higher answer, or {} if 1 is.",
+                    CATEGORIES.texts([1, 2]),
+                    CATEGORIES.texts([2, 1])
+                ),
             ],
             (low, high) => vec![
-                format!("the answers run from {low} to {high}, but this model takes only 0 and 1: {example}."),
-                "If they are ordered categories, add --model pcm, gpcm or grm.".to_owned(),
-                "If they are raw multiple-choice answers, give the right ones with --key.".to_owned(),
+                message!("the answers run from {low} to {high}, but this model takes only 0 and 1: {example}."),
+                message!("If they are ordered categories, add {}, gpcm or grm.", flag::MODEL.text("pcm")),
+                message!("If they are raw multiple-choice answers, give the right ones with {KEY}."),
             ],
         }
     });

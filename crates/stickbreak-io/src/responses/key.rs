@@ -1,8 +1,8 @@
 //! Raw answers, and the key that scores them.
 
 use hashbrown::HashMap;
-use stickbreak::require;
 use stickbreak::words::counted;
+use stickbreak::{flag, require};
 
 use super::{
     Candidate,
@@ -66,7 +66,7 @@ impl Key {
             lacking.is_empty(),
             "the key has no answer for {}; add them, or leave them out with {}",
             phrase::list(&lacking, 30),
-            phrase::flag("exclude", unused.iter().map(String::as_str).chain(lacking.iter().copied()))
+            flag::EXCLUDE.texts(unused.iter().map(String::as_str).chain(lacking.iter().copied()))
         );
         Ok(items.iter().zip(answers).map(|(item, answer)| (item.to_string(), answer.to_owned())).collect())
     }

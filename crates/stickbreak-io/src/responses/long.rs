@@ -7,7 +7,10 @@ use std::{
 
 use hashbrown::HashMap;
 use stickbreak::words::counted;
-use stickbreak::{limits, require};
+use stickbreak::{
+    flag::{FREQUENCY, ID, ITEM_COLUMN, RESPONSE_COLUMN},
+    limits, require,
+};
 
 use super::{Candidate, IDENTIFIERS, People, ResponseColumns, Tally, chosen, scoring::Meaning};
 use crate::{Account, CommonColumns, Result, Sheet, refuse};
@@ -32,19 +35,19 @@ impl Long {
     /// Gives `None` for a sheet that is wide.
     pub(super) fn find(sheet: &Sheet, common: &CommonColumns, options: &ResponseColumns) -> Result<Option<Self>> {
         let is_declared = options.item_column.is_some() || options.response_column.is_some();
-        let Some(item) = sheet.find(options.item_column.as_deref(), "item-column", &ITEMS)? else {
-            require!(!is_declared, "name the column of items among {} with --item-column", sheet.listing());
+        let Some(item) = sheet.find(options.item_column.as_deref(), ITEM_COLUMN, &ITEMS)? else {
+            require!(!is_declared, "name the column of items among {} with {ITEM_COLUMN}", sheet.listing());
             return Ok(None);
         };
-        let response = sheet.find(options.response_column.as_deref(), "response-column", &RESPONSES)?;
-        let person = sheet.find(common.id.as_deref(), "id", &IDENTIFIERS)?;
+        let response = sheet.find(options.response_column.as_deref(), RESPONSE_COLUMN, &RESPONSES)?;
+        let person = sheet.find(common.id.as_deref(), ID, &IDENTIFIERS)?;
         let is_code = |cell: crate::Cell| cell.is_missing() || super::scoring::whole(cell).is_some();
         let (person, response) = match (person, response) {
             (Some(person), Some(response)) => (person, response),
             (_, None) if !is_declared && sheet.cells(item).levels().all(is_code) => return Ok(None),
             _ => refuse!(
-                "each row seems to be one answer, to the item in column {}. Name the person with --id and the answer \
-                 with --response-column; the columns are {}",
+                "each row seems to be one answer, to the item in column {}. Name the person with {ID} and the answer \
+                 with {RESPONSE_COLUMN}; the columns are {}",
                 sheet.name(item),
                 sheet.listing()
             ),
@@ -53,7 +56,7 @@ impl Long {
             person != item && item != response && response != person,
             "person, item and answer need a column each"
         );
-        require!(options.frequency.is_none(), "--frequency needs one column per item, but each row here is one answer");
+        require!(options.frequency.is_none(), "{FREQUENCY} needs one column per item, but each row here is one answer");
         for (column, limit, what) in [(person, limits::UNITS, "people"), (item, limits::ITEMS, "items")] {
             let count = sheet.cells(column).levels().filter(|cell| !cell.is_missing()).count();
             require!(count <= limit, "there are {count} {what}; the limit is {limit}");

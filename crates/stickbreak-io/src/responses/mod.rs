@@ -15,6 +15,7 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use stickbreak::{
     data::{Answer, Dataset, ItemLabel, Observations, Responses},
+    flag::{self, CATEGORIES, KEY},
     limits,
     options::{Anchor, ItemModel},
     require,
@@ -206,15 +207,15 @@ impl<'a> Survey<'a> {
 
 /// Which of the names `--items` and `--exclude` leave in.
 fn chosen(names: &[&str], options: &ResponseColumns) -> Result<Vec<bool>> {
-    let wanted = sheet::select(names, &options.items, "items")?;
-    let excluded = sheet::select(names, &options.exclude, "exclude")?;
+    let wanted = sheet::select(names, &options.items, flag::ITEMS)?;
+    let excluded = sheet::select(names, &options.exclude, flag::EXCLUDE)?;
     Ok((0..names.len()).map(|at| (wanted[at] || options.items.is_empty()) && !excluded[at]).collect())
 }
 
 /// Reads the answers for a new fit.
 pub fn read(sheet: &Sheet, common: &CommonColumns, options: &ResponseColumns, test: NewTest) -> Result<Reading> {
     let mut survey = Survey::new(sheet, common, options)?;
-    require!(test.key.is_none() || test.categories.is_empty(), "give --key or --categories, but not both");
+    require!(test.key.is_none() || test.categories.is_empty(), "give {KEY} or {CATEGORIES}, but not both");
     survey.account.scoring.categories = test.categories.to_vec();
     let declared = survey.account.scoring.declared_codes(test.model)?;
     if let Some(key) = test.key {
@@ -239,7 +240,7 @@ pub fn read(sheet: &Sheet, common: &CommonColumns, options: &ResponseColumns, te
         survey.account.cautions.extend(scale::doubts(&survey.candidates));
     }
 
-    let reversed = sheet::select(&survey.names(), test.reverse, "reverse")?;
+    let reversed = sheet::select(&survey.names(), test.reverse, flag::REVERSE)?;
     for (candidate, _) in survey.candidates.iter_mut().zip(reversed).filter(|&(_, is_reversed)| is_reversed) {
         // An anchored item may have come reversed already.
         if !is_inferred || candidate.codes.is_sorted() {
@@ -265,7 +266,7 @@ pub fn read_for_scoring(
     items: &[ItemLabel],
     fitted: &Account,
 ) -> Result<Reading> {
-    let id = common.id.clone().or(fitted.id.clone().filter(|id| sheet.named(id, "id").is_ok()));
+    let id = common.id.clone().or(fitted.id.clone().filter(|id| sheet.named(id, flag::ID).is_ok()));
     let mut survey = Survey::new(sheet, &CommonColumns { id, ..common.clone() }, options)?;
     let by_name: HashMap<&str, usize> = items.iter().enumerate().map(|(at, item)| (item.name.as_str(), at)).collect();
     // In a long sheet, a spare column may share its name with an item.
@@ -298,7 +299,10 @@ pub fn read_for_scoring(
     let absent: Vec<_> = items.iter().zip(is_present).filter(|&(_, is_present)| !is_present).collect();
     if !absent.is_empty() {
         let names = phrase::list(absent.iter().map(|(item, _)| &item.name), 30);
-        survey.account.cautions.push(format!("The data lack these items, which count as not answered: {names}."));
+        survey
+            .account
+            .cautions
+            .push(stickbreak::message!("The data lack these items, which count as not answered: {names}."));
     }
     survey.account.facts.push(format!("Items: {} of the fit's {}, matched by name.", positions.len(), items.len()));
     survey.into_reading(items.to_vec(), &positions)

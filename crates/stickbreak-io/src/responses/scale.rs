@@ -3,7 +3,13 @@
 //! Items lend each other evidence. A code that most items use is on the scale even where nobody chose it, so a rare
 //! category is not mistaken for a gap, and a gap before 9 or 99 is not mistaken for rare categories.
 
-use stickbreak::{limits::CATEGORIES, options::Anchor};
+use stickbreak::{
+    Message,
+    flag::{self, MISSING},
+    limits::CATEGORIES,
+    message,
+    options::Anchor,
+};
 
 use super::{Candidate, scoring::Meaning};
 use crate::phrase;
@@ -65,7 +71,7 @@ pub(super) fn infer(candidates: &mut [Candidate], anchors: &[Anchor]) {
 }
 
 /// Points out what the codes alone cannot settle: a top category that is absent, or that may be a missing code.
-pub(super) fn doubts(candidates: &[Candidate]) -> Vec<String> {
+pub(super) fn doubts(candidates: &[Candidate]) -> Vec<Message> {
     let top = |candidate: &Candidate| candidate.codes.iter().copied().max().unwrap_or(0);
     let mut tops: Vec<i64> = candidates.iter().map(top).collect();
     tops.sort_unstable();
@@ -76,14 +82,15 @@ pub(super) fn doubts(candidates: &[Candidate]) -> Vec<String> {
         Some(phrase::list(names, 10)).filter(|names| !names.is_empty())
     };
     let short = named(&|top| is_usual && (2..usual).contains(&top)).map(|names| {
-        format!(
+        message!(
             "Nobody chose the top category, {usual}, of {names}, so the scale stops lower there. If every item has the \
-             same scale, list it with --categories."
+             same scale, list it with {}.",
+            flag::CATEGORIES
         )
     });
     let long = named(&|top| is_usual && top > usual && usual > 2 || matches!(top, 8 | 9) && !tops.contains(&10));
     let long = long.map(|names| {
-        format!("Check that the highest codes of {names} are categories. If they mean no answer, add --missing.")
+        message!("Check that the highest codes of {names} are categories. If they mean no answer, add {MISSING}.")
     });
     short.into_iter().chain(long).collect()
 }

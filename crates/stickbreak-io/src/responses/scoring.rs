@@ -1,7 +1,13 @@
 //! What each cell of an item means.
 
 use serde::{Deserialize, Serialize};
-use stickbreak::{data::ItemLabel, limits, options::ItemModel, require};
+use stickbreak::{
+    data::ItemLabel,
+    flag::{self, CATEGORIES},
+    limits,
+    options::ItemModel,
+    require,
+};
 
 use super::{Candidate, key};
 use crate::{Cell, Result, number, phrase};
@@ -48,8 +54,8 @@ impl Scoring {
         if count == 0 {
             return Ok(None);
         }
-        require!((2..=limits::CATEGORIES).contains(&count), "--categories takes 2 to {} codes", limits::CATEGORIES);
-        require!(count == 2 || model.is_ordinal(), "{count} categories need --model pcm, gpcm or grm");
+        require!((2..=limits::CATEGORIES).contains(&count), "{CATEGORIES} takes 2 to {} codes", limits::CATEGORIES);
+        require!(count == 2 || model.is_ordinal(), "{count} categories need {}, gpcm or grm", flag::MODEL.text("pcm"));
         let codes = self.codes();
         for (at, category) in self.categories.iter().enumerate() {
             let cell = Cell::Text(category.trim());
@@ -57,7 +63,7 @@ impl Scoring {
             let is_taken = codes[..at].contains(&codes[at]) || others.any(|other| number::is_code(cell, other));
             require!(
                 !(is_taken || cell.is_empty() || cell.is_missing()),
-                "--categories has {}, which is there twice or already has a meaning",
+                "{CATEGORIES} has {}, which is there twice or already has a meaning",
                 phrase::quoted(category)
             );
         }

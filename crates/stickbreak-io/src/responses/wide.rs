@@ -2,13 +2,16 @@
 
 use hashbrown::{HashMap, HashSet};
 use stickbreak::words::counted;
-use stickbreak::{limits, require};
+use stickbreak::{
+    flag::{self, ID, ITEM_COLUMN, RESPONSE_COLUMN},
+    limits, require,
+};
 
 use super::{Candidate, IDENTIFIERS, People, ResponseColumns, Tally, chosen, scoring::Meaning};
 use crate::{
     Account, Cell, Cells, CommonColumns, Result, Sheet,
     number::Numbers,
-    phrase, refuse,
+    refuse,
     sheet::{ROWS, plain},
 };
 
@@ -55,7 +58,7 @@ impl Wide {
     ) -> Result<(Self, Vec<Candidate<'a>>)> {
         let names: Vec<&str> = sheet.columns().map(|column| sheet.name(column)).collect();
         let is_chosen = chosen(&names, options)?;
-        let excluded = crate::sheet::select(&names, &options.exclude, "exclude")?;
+        let excluded = crate::sheet::select(&names, &options.exclude, flag::EXCLUDE)?;
         // A column that is excluded, or named as an item, is not recognised as anything else.
         let is_free = |&column: &usize| !excluded[column] && !options.items.iter().any(|item| item == names[column]);
         let recognise = |wanted: &[&str]| {
@@ -65,12 +68,12 @@ impl Wide {
         let has_lettered_items = names.iter().filter(|name| name.len() == 1).count() > 5 && recognise(&["m"]).is_some();
         let counts = ["freq", "frequency", "count", "counts", "n"];
         let frequency = match &options.frequency {
-            Some(name) => Some(sheet.named(name, "frequency")?),
+            Some(name) => Some(sheet.named(name, flag::FREQUENCY)?),
             None => recognise(&counts[..counts.len() - usize::from(has_lettered_items)]),
         };
         let row_names = sheet.row_names().filter(is_free);
         let id = match &common.id {
-            Some(name) => Some(sheet.named(name, "id")?),
+            Some(name) => Some(sheet.named(name, ID)?),
             None => recognise(&IDENTIFIERS).or(row_names.filter(|_| frequency.is_none())),
         };
         if let Some(id) = id {
@@ -173,12 +176,12 @@ fn check_identifiers(sheet: &Sheet, id: usize) -> Result<()> {
         .collect();
     require!(
         shown.is_empty(),
-        "identifiers in column {} repeat in {}:{}\nGive each person one row. Name another identifier with --id, or do \
-         without by adding {}. If each row is one answer, add --item-column and --response-column.",
+        "identifiers in column {} repeat in {}:{}\nGive each person one row. Name another identifier with {ID}, or do \
+         without by adding {}. If each row is one answer, add {ITEM_COLUMN} and {RESPONSE_COLUMN}.",
         sheet.name(id),
         counted(shown.len() + repeats.count(), "row"),
         shown.concat(),
-        phrase::flag("exclude", [sheet.name(id)])
+        flag::EXCLUDE.texts([sheet.name(id)])
     );
     Ok(())
 }
@@ -210,8 +213,8 @@ fn check_patterns(sheet: &Sheet, frequency: usize) -> Result<()> {
         !could_be_item
             || !has_identifier && (0..sheet.rows()).all(|row| sheet.is_blank(row) || seen.insert(pattern(row))),
         "column {name} could be an item or the frequency of each row. Add {}, or name it among the items, as in {}",
-        phrase::flag("frequency", [name]),
-        phrase::flag("items", ["*", name])
+        flag::FREQUENCY.texts([name]),
+        flag::ITEMS.texts(["*", name])
     );
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! The chains of a run: their variables, their draws of the population, and where they stopped.
 
 use stickbreak::{
-    Fit,
+    Fit, message,
     population::{Atom, Base, PopulationDraw},
     require,
     sampler::Chain,
@@ -49,7 +49,7 @@ pub(super) fn read(lengths: &[usize], files: &Source) -> Result<Vec<Chain>> {
 
 /// The numbers of `draws.csv`, row by row, without the three columns that number the draws.
 fn values(files: &Source) -> Result<Vec<f64>> {
-    let unsound = |cause: &dyn std::fmt::Display| Error::Invalid(format!("{VARIABLES}: {cause}"));
+    let unsound = |cause: &dyn std::fmt::Display| Error::Invalid(message!("{VARIABLES}: {cause}"));
     let bytes = files.get(VARIABLES)?;
     let (mut reader, mut record, mut values) =
         (csv::Reader::from_reader(&bytes[..]), csv::StringRecord::new(), Vec::new());
@@ -72,5 +72,5 @@ fn populations(files: &Source) -> Result<Vec<PopulationDraw>> {
         Some(PopulationDraw { atoms: atoms.collect(), sizes: sizes.split_off(..cluster_count)?.to_vec(), base })
     };
     let draws: Option<Vec<_>> = counts.as_chunks().0.iter().zip(bases).map(draw).collect();
-    draws.ok_or_else(|| Error::Invalid(format!("{COUNTS} does not match {ATOMS} or {SIZES}")))
+    draws.ok_or_else(|| Error::Invalid(message!("{COUNTS} does not match {ATOMS} or {SIZES}")))
 }

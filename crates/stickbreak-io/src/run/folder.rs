@@ -6,7 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use stickbreak::{require, table::Table};
+use stickbreak::{
+    flag::{self, OUT},
+    require,
+    table::Table,
+};
 use tempfile::TempDir;
 
 use super::{Checksums, MANIFEST, Run, Sink, Stamp};
@@ -24,7 +28,7 @@ impl Destination {
     ///
     /// An empty folder is free. With `force`, so is an earlier run.
     pub fn new(path: &Path, force: bool) -> Result<Self> {
-        require!(!path.as_os_str().is_empty(), "--out needs the name of a folder");
+        require!(!path.as_os_str().is_empty(), "{OUT} needs the name of a folder");
         let destination = Self { path: path.to_owned(), force };
         destination.earlier()?;
         destination.aside()?;
@@ -44,10 +48,11 @@ impl Destination {
         }
         let manifest = fs::read(self.path.join(MANIFEST)).unwrap_or_default();
         let is_run = serde_json::from_slice::<Stamp>(&manifest).is_ok();
-        require!(is_run, "{name} exists and is not a run folder, so it is never replaced; name another with --out");
+        require!(is_run, "{name} exists and is not a run folder, so it is never replaced; name another with {OUT}");
         require!(
             self.force,
-            "{name} holds an earlier run; add --force to replace it, or name another folder with --out"
+            "{name} holds an earlier run; add {} to replace it, or name another folder with {OUT}",
+            flag::FORCE.on()
         );
         Stamp::read(&manifest, &name).map(Some)
     }

@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use stickbreak::{
     Fit,
     data::ItemLabel,
+    message,
     options::{FitOptions, UnitOptions},
     require,
 };
@@ -129,7 +130,7 @@ struct Source<'a> {
 
 impl Source<'_> {
     fn get(&self, name: &str) -> Result<Vec<u8>> {
-        let bytes = (self.read)(name).map_err(|cause| Error::Invalid(format!("{name}: {cause}")))?;
+        let bytes = (self.read)(name).map_err(|cause| Error::Invalid(message!("{name}: {cause}")))?;
         require!(
             self.checksums.get(name) == Some(&hex(XxHash3_64::oneshot(&bytes))),
             "{name} has been changed or cut short since it was written"
@@ -138,7 +139,7 @@ impl Source<'_> {
     }
 
     fn json<T: serde::de::DeserializeOwned>(&self, name: &str) -> Result<T> {
-        serde_json::from_slice(&self.get(name)?).map_err(|cause| Error::Invalid(format!("{name}: {cause}")))
+        serde_json::from_slice(&self.get(name)?).map_err(|cause| Error::Invalid(message!("{name}: {cause}")))
     }
 }
 
@@ -168,7 +169,7 @@ impl Stamp {
 }
 
 fn damaged(name: &str, cause: impl std::fmt::Display) -> Error {
-    Error::Invalid(format!("the run {name} is damaged: {cause}"))
+    Error::Invalid(message!("the run {name} is damaged: {cause}"))
 }
 
 impl Run {

@@ -3,7 +3,7 @@
 use super::*;
 
 /// A Guttman scale of six items with ten people at each total, and a column made from each total.
-fn cautions(extra: impl Fn(usize) -> bool, more_rows: &str) -> Vec<String> {
+fn cautions(extra: impl Fn(usize) -> bool, more_rows: &str) -> Vec<stickbreak::Message> {
     let row = |person: usize| {
         let cells = (0..6).map(|item| item < person % 7).chain([extra(person % 7)]);
         cells.map(|cell| u8::from(cell).to_string()).collect::<Vec<_>>().join(",") + "\n"

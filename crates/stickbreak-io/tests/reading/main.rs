@@ -78,7 +78,7 @@ fn assert_refused<T: std::fmt::Debug>(result: Result<T>, parts: &[&str]) {
 }
 
 #[track_caller]
-fn assert_says(sentences: &[String], part: &str) {
+fn assert_says(sentences: &[impl std::ops::Deref<Target = str> + std::fmt::Debug], part: &str) {
     assert!(sentences.iter().any(|sentence| sentence.contains(part)), "{part:?} is not in: {sentences:?}");
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Affine, Atom};
 use crate::numerics::normal::{self, LN_SQRT_TAU};
 use crate::numerics::random::{self, Random};
-use crate::{Result, require};
+use crate::{Result, flag::BASE, require};
 
 /// N(`mean`, `variance`) for an atom's mean, times InvGamma(`shape`, `scale`) for its variance.
 ///
@@ -34,13 +34,13 @@ impl Base {
     /// Checks a user's four numbers. Point masses ignore the last two.
     pub fn checked([mean, variance, shape, scale]: [f64; 4], point_masses: bool) -> Result<Self> {
         let is_positive = |value: f64| (1e-200..=1e200).contains(&value);
-        require!(mean.abs() <= 1e100 && is_positive(variance), "--base needs a finite mean and a variance above zero");
+        require!(mean.abs() <= 1e100 && is_positive(variance), "{BASE} needs a finite mean and a variance above zero");
         if point_masses {
             return Ok(Self::new([mean, variance, 1.0, 0.0]));
         }
         require!(
             (0.1..=1e6).contains(&shape) && is_positive(scale),
-            "--base needs a shape from 0.1 to 1e6 and a scale above zero"
+            "{BASE} needs a shape from 0.1 to 1e6 and a scale above zero"
         );
         Ok(Self::new([mean, variance, shape, scale]))
     }

@@ -10,7 +10,7 @@ use crate::measurement::Groups;
 use crate::sampler::{Monitor, in_pool};
 use crate::table::Table;
 use crate::words::{count, rounded};
-use crate::{Error, Fit, Result, require};
+use crate::{Error, Fit, Result, message, require};
 
 /// Log likelihoods that one thread holds at a time.
 const BLOCK: usize = 2_000_000;
@@ -110,7 +110,7 @@ pub fn compare(fits: &[(&str, &Fit)], monitor: &dyn Monitor) -> Result<Compariso
     let (first_name, first) = fits[0];
     for (name, fit) in &fits[1..] {
         if let Some(reason) = difference(&first.data.observations, &fit.data.observations) {
-            return Err(Error::Invalid(format!("{first_name} and {name} are fits to different data: {reason}")));
+            return Err(Error::Invalid(message!("{first_name} and {name} are fits to different data: {reason}")));
         }
     }
     let mut runs = fits.iter().map(|&(name, fit)| Ok((name, fit.loo(monitor)?))).collect::<Result<Vec<_>>>()?;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::given::{Count, alpha_at, ln_one_cluster};
 use crate::words::figure;
-use crate::{Error, Result, limits, require};
+use crate::{Error, Message, Result, flag, limits, message::Usage, require};
 
 /// The smallest and the largest shape of a Gamma prior.
 pub(super) const SHAPES: [f64; 2] = [1e-10, 1e12];
@@ -100,15 +100,14 @@ impl AlphaPrior {
     }
 
     /// The flag that asks for this prior, with six significant digits.
-    pub fn flag(self) -> String {
+    pub fn flag(self) -> Usage {
         let short = |value: f64| crate::words::significant(value, 6);
         match self {
-            Self::Fixed(alpha) => format!("--alpha {}", short(alpha)),
-            Self::Gamma { shape, rate } => format!("--alpha-prior {},{}", short(shape), short(rate)),
-            Self::StirlingGamma { a, b, m } => {
-                format!("--alpha-prior stirling-gamma:{a},{b}{}", m.map(|m| format!(",{m}")).unwrap_or_default())
-            }
-            Self::Jeffreys => "--alpha-prior jeffreys".into(),
+            Self::Fixed(alpha) => flag::ALPHA.number(short(alpha)),
+            Self::Gamma { shape, rate } => flag::ALPHA_PRIOR.numbers([shape, rate].map(short)),
+            Self::StirlingGamma { a, b, m } => flag::ALPHA_PRIOR
+                .text(format!("stirling-gamma:{a},{b}{}", m.map(|m| format!(",{m}")).unwrap_or_default())),
+            Self::Jeffreys => flag::ALPHA_PRIOR.text("jeffreys"),
         }
     }
 }
@@ -134,7 +133,7 @@ impl FromStr for AlphaPrior {
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim().to_lowercase();
         if text.starts_with('{') {
-            return serde_json::from_str(&text).map_err(|error| Error::Invalid(error.to_string()));
+            return serde_json::from_str(&text).map_err(|error| Error::Invalid(Message::new(error)));
         }
         let (family, list) = text.split_once(':').unwrap_or(("gamma", &text));
         let numbers: Option<Vec<f64>> = list.split(',').map(|part| part.trim().parse().ok()).collect();

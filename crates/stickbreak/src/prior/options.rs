@@ -1,12 +1,18 @@
 //! What a user may say about alpha: a prior, or a belief from which to derive one.
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "clap")]
 use crate::options::numbers;
 
 use super::{AlphaPrior, Weight};
-use crate::{Result, require};
+use crate::{
+    Result,
+    flag::{self, ALPHA, ALPHA_PRIOR},
+    require,
+};
 
 /// How sure a belief about the mean count is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -168,7 +174,7 @@ impl PriorOptions {
 
     /// The threshold for the weights.
     pub fn threshold(&self) -> Result<f64> {
-        share("--threshold", self.threshold.unwrap_or(0.5))
+        share(flag::THRESHOLD, self.threshold.unwrap_or(0.5))
     }
 
     /// The prior that these options ask for.
@@ -177,19 +183,19 @@ impl PriorOptions {
             return Ok(self.elicit(units)?.prior);
         }
         self.threshold()?;
-        require!(self.alpha.is_none() || self.alpha_prior.is_none(), "give --alpha or --alpha-prior, not both");
+        require!(self.alpha.is_none() || self.alpha_prior.is_none(), "give {ALPHA} or {ALPHA_PRIOR}, not both");
         self.alpha.map(AlphaPrior::Fixed).or(self.alpha_prior).unwrap_or_default().checked(units)
     }
 }
 
 /// Checks that a flag's value lies strictly between 0 and 1.
-pub(super) fn inside_unit(flag: &str, value: f64) -> Result<f64> {
+pub(super) fn inside_unit(flag: impl Display, value: f64) -> Result<f64> {
     require!(value > 0.0 && value < 1.0, "{flag} must lie strictly between 0 and 1, not {value}");
     Ok(value)
 }
 
 /// Checks a share of the population. Searches for priors with smaller weights would take minutes.
-pub(super) fn share(flag: &str, value: f64) -> Result<f64> {
-    require!(inside_unit(flag, value)? >= 0.001, "{flag} must be at least 0.001, not {value}");
+pub(super) fn share(flag: impl Display, value: f64) -> Result<f64> {
+    require!(inside_unit(&flag, value)? >= 0.001, "{flag} must be at least 0.001, not {value}");
     Ok(value)
 }

@@ -16,7 +16,11 @@ pub use trial::Trial;
 use crate::data::Dataset;
 use crate::options::ItemModel;
 use crate::table::Table;
-use crate::{Result, limits, require};
+use crate::{
+    Result,
+    flag::{CATEGORIES, INFORMATIVENESS, ITEMS, MEAN, MODEL, RELIABILITY, SITE_SIZE, SIZE_CV, SPREAD, UNITS},
+    limits, require,
+};
 
 /// Keys of the random streams. Each part has its own, so that changing one leaves the others as they were.
 const VALUES: u64 = 0;
@@ -111,7 +115,7 @@ impl Design {
 
     /// Refuses a design that is wrong whatever the seed.
     pub fn check(&self) -> Result<()> {
-        require!((1..=limits::UNITS).contains(&self.units()), "--units must lie from 1 to {}", limits::UNITS);
+        require!((1..=limits::UNITS).contains(&self.units()), "{UNITS} must lie from 1 to {}", limits::UNITS);
         let trial = [self.mean, self.spread, self.site_size, self.size_cv, self.informativeness];
         let of_test = [
             self.model.is_some(),
@@ -123,14 +127,14 @@ impl Design {
             Kind::Irt => {
                 require!(
                     trial == [None; 5],
-                    "--mean, --spread, --site-size, --size-cv and --informativeness are for effects, not irt"
+                    "{MEAN}, {SPREAD}, {SITE_SIZE}, {SIZE_CV} and {INFORMATIVENESS} are for effects, not irt"
                 );
                 test::check(self)
             }
             Kind::Effects => {
                 require!(
                     of_test == [false; 4],
-                    "--model, --items, --categories and --reliability are for irt, not effects"
+                    "{MODEL}, {ITEMS}, {CATEGORIES} and {RELIABILITY} are for irt, not effects"
                 );
                 trial::check(self)
             }

@@ -10,7 +10,7 @@ use statrs::function::gamma::gamma_lr;
 use crate::numerics::random::{self, Random};
 use crate::numerics::solve::Search;
 use crate::population::{Atom, law};
-use crate::{Error, Result, require};
+use crate::{Error, Result, message, require};
 
 /// The shape of the Gamma behind the skewed populations. Their skewness is 1.
 const GAMMA_SHAPE: f64 = 4.0;
@@ -64,7 +64,7 @@ impl FromStr for Shape {
                     .strip_prefix("mixture:")
                     .and_then(|list| list.split('/').map(|part| crate::options::numbers(part).ok()).collect());
                 let parts: Vec<[f64; 3]> = parts.ok_or_else(|| {
-                    Error::Invalid(format!(
+                    Error::Invalid(message!(
                         "{text} is no shape; use normal, skewed, skewed-left, bimodal, trimodal, heavy-tailed, uniform, floor, \
                          ceiling or mixture:WEIGHT,MEAN,VARIANCE/WEIGHT,MEAN,VARIANCE"
                     ))

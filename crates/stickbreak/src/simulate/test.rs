@@ -10,7 +10,11 @@ use crate::numerics::solve::Search;
 use crate::options::ItemModel;
 use crate::table::Table;
 use crate::words::figure;
-use crate::{Result, limits, require};
+use crate::{
+    Result,
+    flag::{CATEGORIES, ITEMS, RELIABILITY},
+    limits, require,
+};
 
 /// The least and the greatest common factor on the slopes.
 const FACTORS: [f64; 2] = [0.05, 8.0];
@@ -48,21 +52,21 @@ pub(super) fn check(design: &Design) -> Result<()> {
     let model = design.model.unwrap_or_default();
     require!(
         design.items.is_none_or(|items| (1..=limits::ITEMS).contains(&items)),
-        "--items must lie from 1 to {}",
+        "{ITEMS} must lie from 1 to {}",
         limits::ITEMS
     );
     require!(
         design.categories.is_none_or(|count| count == 2) || model.is_ordinal(),
-        "--categories is for pcm, gpcm and grm"
+        "{CATEGORIES} is for pcm, gpcm and grm"
     );
     require!(
         design.categories.is_none_or(|count| (2..=limits::CATEGORIES).contains(&count)),
-        "--categories must lie from 2 to {}",
+        "{CATEGORIES} must lie from 2 to {}",
         limits::CATEGORIES
     );
     require!(
         design.reliability.is_none_or(|target| target > 0.0 && target < 1.0),
-        "--reliability must lie strictly between 0 and 1"
+        "{RELIABILITY} must lie strictly between 0 and 1"
     );
     check_size(design.units(), design.items.unwrap_or(1))
 }
@@ -148,7 +152,7 @@ impl Workshop<'_> {
             require!(
                 self.design.items.is_none() && most < target && length < LENGTHS[1],
                 "a reliability of {target} is out of reach: with {length} items, the reachable range is {} to {}. Change \
-                 --reliability or --items",
+                 {RELIABILITY} or {ITEMS}",
                 figure(least),
                 figure(most)
             );

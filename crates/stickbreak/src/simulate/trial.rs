@@ -9,7 +9,11 @@ use crate::data::Observations;
 use crate::numerics::random::{self, stream};
 use crate::numerics::solve::Search;
 use crate::words::figure;
-use crate::{Result, require};
+use crate::{
+    Result,
+    flag::{self, INFORMATIVENESS, SITE_SIZE},
+    require,
+};
 
 /// The fewest and the most people at a site.
 const SIZES: [f64; 2] = [4.0, 1e6];
@@ -36,21 +40,21 @@ fn stated_spread(design: &Design) -> Option<f64> {
 
 pub(super) fn check(design: &Design) -> Result<()> {
     for (flag, value, [least, most]) in [
-        ("--mean", design.mean, [-1e6, 1e6]),
-        ("--spread", design.spread, [0.0, 1e6]),
-        ("--site-size", design.site_size, SIZES),
-        ("--size-cv", design.size_cv, [0.0, 3.0]),
+        (flag::MEAN, design.mean, [-1e6, 1e6]),
+        (flag::SPREAD, design.spread, [0.0, 1e6]),
+        (SITE_SIZE, design.site_size, SIZES),
+        (flag::SIZE_CV, design.size_cv, [0.0, 3.0]),
     ] {
         require!(value.is_none_or(|value| (least..=most).contains(&value)), "{flag} must lie from {least} to {most}");
     }
     let Some(target) = design.informativeness else { return Ok(()) };
     require!(
         (0.0..1.0).contains(&target),
-        "--informativeness is out of reach: the reachable range is 0 to just under 1"
+        "{INFORMATIVENESS} is out of reach: the reachable range is 0 to just under 1"
     );
     require!(
         stated_spread(design).is_none() || design.site_size.is_none(),
-        "the spread and --site-size together decide the informativeness; leave one of the three out"
+        "the spread and {SITE_SIZE} together decide the informativeness; leave one of the three out"
     );
     Ok(())
 }

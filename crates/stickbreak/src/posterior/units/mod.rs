@@ -17,7 +17,11 @@ use crate::options::UnitOptions;
 use crate::population::law;
 use crate::sampler::{Monitor, in_pool};
 use crate::table::Table;
-use crate::{Error, Fit, Result, limits, require};
+use crate::{
+    Error, Fit, Result,
+    flag::{CUT, PLAUSIBLE_VALUES, TOP},
+    limits, require,
+};
 use ensemble::Design;
 use tally::Tally;
 
@@ -39,10 +43,10 @@ pub struct UnitEstimates {
 impl UnitOptions {
     /// Refuses options that make no sense, which is better done before a fit than after it.
     pub fn check(&self) -> Result<()> {
-        require!(self.cut.is_none_or(f64::is_finite), "--cut must be a finite number");
-        require!(self.top.is_none_or(|top| top > 0.0 && top < 100.0), "--top is a percentage, above 0 and below 100");
+        require!(self.cut.is_none_or(f64::is_finite), "{CUT} must be a finite number");
+        require!(self.top.is_none_or(|top| top > 0.0 && top < 100.0), "{TOP} is a percentage, above 0 and below 100");
         let limit = limits::PLAUSIBLE_VALUES;
-        require!(self.plausible_values.unwrap_or(0) <= limit, "--plausible-values is limited to {limit}");
+        require!(self.plausible_values.unwrap_or(0) <= limit, "{PLAUSIBLE_VALUES} is limited to {limit}");
         Ok(())
     }
 }

@@ -8,7 +8,11 @@ use crate::prior::{AlphaPrior, Moments, PriorLaw, Weight};
 use crate::sampler::in_pool;
 use crate::table::Table;
 use crate::words::{figure, percent};
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    flag::{AT_MOST, LAMBDA, TOLERATE},
+    message,
+};
 
 /// A number that describes a weight. Each falls as alpha grows.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -95,7 +99,7 @@ impl Anchor {
     }
 
     fn reached(&self, law: Option<PriorLaw>, lambda: Option<f64>, loss: impl Fn(&PriorLaw) -> f64) -> Result<TradeOff> {
-        let law = law.ok_or_else(|| Error::Invalid(format!("no prior brings {} to {}", self.name(), self.target)))?;
+        let law = law.ok_or_else(|| Error::Invalid(message!("no prior brings {} to {}", self.name(), self.target)))?;
         let (count, achieved) = (law.cluster_moments(), self.under(&law));
         Ok(TradeOff { lambda, prior: law.prior(), count, achieved, loss: loss(&law) })
     }
@@ -150,12 +154,12 @@ impl Anchor {
         if let Some(found) = chosen {
             return Ok(found);
         }
-        Err(Error::Invalid(format!(
-            "no lambda brings {} down to {tolerated}; the least it reaches is {}. Give --lambda, a lower aim, --tolerate {} \
-             or a hard bound with --at-most",
+        Err(Error::Invalid(message!(
+            "no lambda brings {} down to {tolerated}; the least it reaches is {}. Give {LAMBDA}, a lower aim, {} \
+             or a hard bound with {AT_MOST}",
             self.name(),
             figure(least),
-            (100.0 * least).ceil() / 100.0
+            TOLERATE.number((100.0 * least).ceil() / 100.0)
         )))
     }
 }

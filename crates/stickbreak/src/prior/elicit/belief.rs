@@ -5,7 +5,11 @@ use super::statements;
 use super::target::{self, Interval};
 use crate::prior::{AlphaPrior, ClusterPmf, Method, Moments, PriorLaw, PriorOptions, Rule, Weight};
 use crate::words::{figure, percent};
-use crate::{Error, Result, require};
+use crate::{
+    Error, Message, Result,
+    flag::{self, ALPHA, ALPHA_PRIOR, BETWEEN, CHI_SQUARE, CLUSTERS, COVERAGE, CV, P_WEIGHT, PMF, UNIFORM},
+    message, require,
+};
 
 pub(super) enum Belief {
     Moments(Moments),
@@ -31,36 +35,36 @@ impl Belief {
         let is_size_independent = o.rule == Some(Rule::SizeIndependent) || o.p_alpha.is_some();
         let is_mean = o.clusters.is_some() && o.between.is_none();
         let stated = named([
-            ("--alpha", o.alpha.is_some()),
-            ("--alpha-prior", o.alpha_prior.is_some()),
-            ("--clusters", is_mean),
-            ("--between", o.between.is_some()),
-            ("--pmf", o.pmf.is_some()),
-            ("--chi-square", o.chi_square.is_some()),
-            ("--uniform", o.uniform.is_some()),
-            ("the two-statements rule", is_two_statements),
-            ("the size-independent rule", is_size_independent),
-            ("--p-weight", o.p_weight.is_some()),
+            (message!("{ALPHA}"), o.alpha.is_some()),
+            (message!("{ALPHA_PRIOR}"), o.alpha_prior.is_some()),
+            (message!("{CLUSTERS}"), is_mean),
+            (message!("{BETWEEN}"), o.between.is_some()),
+            (message!("{PMF}"), o.pmf.is_some()),
+            (message!("{CHI_SQUARE}"), o.chi_square.is_some()),
+            (message!("{UNIFORM}"), o.uniform.is_some()),
+            ("the two-statements rule".into(), is_two_statements),
+            ("the size-independent rule".into(), is_size_independent),
+            (message!("{P_WEIGHT}"), o.p_weight.is_some()),
         ]);
-        require!(stated.len() < 2, "give one prior or one belief, not {}", stated.join(" and "));
+        require!(stated.len() < 2, "give one prior or one belief, not {}", Message::join(&stated, " and "));
         let spreads = named([
-            ("--variance", o.variance.is_some()),
-            ("--cv", o.cv.is_some()),
-            ("--confidence", o.confidence.is_some()),
+            (flag::VARIANCE, o.variance.is_some()),
+            (CV, o.cv.is_some()),
+            (flag::CONFIDENCE, o.confidence.is_some()),
         ]);
-        require!(spreads.len() < 2, "give one measure of spread, not {}", spreads.join(" and "));
-        require!(spreads.is_empty() || is_mean, "{} goes with --clusters, and with no other belief", spreads[0]);
-        require!(o.coverage.is_none() || o.between.is_some(), "--coverage goes with --between");
+        require!(spreads.len() < 2, "give one measure of spread, not {}", Message::join(&spreads, " and "));
+        require!(spreads.is_empty() || is_mean, "{} goes with {CLUSTERS}, and with no other belief", spreads[0]);
+        require!(o.coverage.is_none() || o.between.is_some(), "{COVERAGE} goes with {BETWEEN}");
         Ok(if let Some([low, high]) = o.between {
             let coverage = o.coverage.unwrap_or(0.8);
-            require!(coverage > 0.0 && coverage <= 1.0, "--coverage must be a chance such as 0.8, not {coverage}");
+            require!(coverage > 0.0 && coverage <= 1.0, "{COVERAGE} must be a chance such as 0.8, not {coverage}");
             require!(
                 low.fract() == 0.0 && high.fract() == 0.0 && 1.0 <= low && low <= high && high <= units as f64,
-                "--between needs two whole numbers in order, from 1 to the {units} units"
+                "{BETWEEN} needs two whole numbers in order, from 1 to the {units} units"
             );
             Self::Interval(Interval { low: low as usize, high: high as usize, coverage, mean: o.clusters })
         } else if let Some(mean) = o.clusters {
-            require!(o.cv.is_none_or(|cv| cv > 0.0), "--cv must be above zero");
+            require!(o.cv.is_none_or(|cv| cv > 0.0), "{CV} must be above zero");
             let stated = o.variance.or(o.cv.map(|cv| (cv * mean).powi(2)));
             Self::Moments(Moments { mean, variance: stated.unwrap_or(o.confidence.unwrap_or_default().variance(mean)) })
         } else if let Some(chances) = &o.pmf {
@@ -77,10 +81,11 @@ impl Belief {
         } else if let Some(numbers) = o.p_weight {
             Self::TwoThresholds(o.weight.unwrap_or_default(), numbers)
         } else {
-            return Err(Error::Invalid(
-                "state a belief about the clusters, such as --clusters 5 or --between 2,10, and no prior beside it"
-                    .into(),
-            ));
+            return Err(Error::Invalid(message!(
+                "state a belief about the clusters, such as {} or {}, and no prior beside it",
+                CLUSTERS.number(5),
+                BETWEEN.numbers([2, 10])
+            )));
         })
     }
 
@@ -98,8 +103,8 @@ impl Belief {
     pub fn fit(&self, units: usize, method: Method) -> Result<Matched> {
         require!(
             self.methods().contains(&method),
-            "this belief cannot be fitted by --method {}; it takes {}",
-            method.flag(),
+            "this belief cannot be fitted by {}; it takes {}",
+            flag::METHOD.text(method.flag()),
             self.methods().iter().map(|method| method.flag()).collect::<Vec<_>>().join(", ")
         );
         let from_moments = |asked: Moments| match method {
@@ -159,7 +164,7 @@ impl Belief {
 }
 
 /// The names of the things that are present.
-pub(super) fn named<const N: usize>(things: [(&'static str, bool); N]) -> Vec<&'static str> {
+pub(super) fn named<T, const N: usize>(things: [(T, bool); N]) -> Vec<T> {
     things.into_iter().filter_map(|(name, is_present)| is_present.then_some(name)).collect()
 }
 

@@ -17,7 +17,11 @@ use super::describe::HIGH_DOMINANCE;
 use super::options::{inside_unit, share};
 use super::{AlphaPrior, Method, Moments, PriorLaw, PriorOptions};
 use crate::words::{figure, percent};
-use crate::{Result, require};
+use crate::{
+    Message, Result,
+    flag::{self, AIM, AIM_MEAN, AIM_QUANTILE, LAMBDA, TOLERATE},
+    message, require,
+};
 
 /// A prior that was derived from a belief, and how well it holds that belief.
 #[derive(Debug, Clone, Serialize)]
@@ -69,8 +73,8 @@ impl PriorOptions {
         let method = self.method.unwrap_or(belief.methods()[0]);
         require!(
             anchor.is_none() || method.takes_anchor(),
-            "a second anchor cannot go with --method {}",
-            method.flag()
+            "a second anchor cannot go with {}",
+            flag::METHOD.text(method.flag())
         );
         let matched = belief.fit(units, method)?;
         let anchor = anchor.map(|anchor| self.hold(anchor, &matched.law)).transpose()?;
@@ -94,24 +98,24 @@ impl PriorOptions {
 
     fn anchor(&self) -> Result<Option<Anchor>> {
         let aims = [
-            ("--aim", self.aim.is_some()),
-            ("--aim-quantile", self.aim_quantile.is_some()),
-            ("--aim-mean", self.aim_mean.is_some()),
+            (AIM, self.aim.is_some()),
+            (AIM_QUANTILE, self.aim_quantile.is_some()),
+            (AIM_MEAN, self.aim_mean.is_some()),
         ];
-        let stated = [named([("--at-most", self.at_most.is_some())]), named(aims)].concat();
-        require!(stated.len() < 2, "give one second anchor, not {}", stated.join(" and "));
-        let settings = named([("--lambda", self.lambda.is_some()), ("--tolerate", self.tolerate.is_some())]);
-        require!(settings.len() < 2, "give --lambda or --tolerate, not both");
+        let stated = [named([(flag::AT_MOST, self.at_most.is_some())]), named(aims)].concat();
+        require!(stated.len() < 2, "give one second anchor, not {}", Message::join(&stated, " and "));
+        let settings = named([(LAMBDA, self.lambda.is_some()), (TOLERATE, self.tolerate.is_some())]);
+        require!(settings.len() < 2, "give {LAMBDA} or {TOLERATE}, not both");
         require!(
             settings.is_empty() || !named(aims).is_empty(),
-            "{} goes with --aim, --aim-quantile or --aim-mean",
+            "{} goes with {AIM}, {AIM_QUANTILE} or {AIM_MEAN}",
             settings[0]
         );
         let tail = Statistic::Tail(self.threshold()?);
         let (statistic, target) = match (self.at_most.or(self.aim), self.aim_quantile, self.aim_mean) {
             (Some(chance), ..) => (tail, chance),
             (_, Some([level, value]), _) => {
-                (Statistic::Quantile(share("the level in --aim-quantile", level)?), share(stated[0], value)?)
+                (Statistic::Quantile(share(message!("the level in {AIM_QUANTILE}"), level)?), share(stated[0], value)?)
             }
             (.., Some(mean)) => (Statistic::Mean, share(stated[0], mean)?),
             _ => return Ok(None),
@@ -124,11 +128,11 @@ impl PriorOptions {
         let reached = if self.at_most.is_some() {
             anchor.hard(start)?
         } else if let Some(lambda) = self.lambda {
-            require!(lambda > 0.0 && lambda <= 1.0, "--lambda must be above 0 and at most 1, not {lambda}");
+            require!(lambda > 0.0 && lambda <= 1.0, "{LAMBDA} must be above 0 and at most 1, not {lambda}");
             anchor.soft(start, lambda)?
         } else {
-            let most = *tolerated.insert(inside_unit("--tolerate", self.tolerate.unwrap_or(HIGH_DOMINANCE))?);
-            require!(anchor.target < most, "an aim of {most} or more needs --lambda, or a --tolerate above it");
+            let most = *tolerated.insert(inside_unit(TOLERATE, self.tolerate.unwrap_or(HIGH_DOMINANCE))?);
+            require!(anchor.target < most, "an aim of {most} or more needs {LAMBDA}, or a {TOLERATE} above it");
             anchor.choose(start, most)?
         };
         Ok(Anchored { anchor, before: anchor.under(start), tolerated, reached })
@@ -137,8 +141,8 @@ impl PriorOptions {
 
 impl Elicited {
     /// What was asked for, what was reached and what was given up, in plain words.
-    pub fn findings(&self) -> Vec<String> {
-        let mut lines = vec![format!("You asked for {}.", self.belief)];
+    pub fn findings(&self) -> Vec<Message> {
+        let mut lines = vec![message!("You asked for {}.", self.belief)];
         let first = self.unanchored.cluster_moments();
         let pair = |count: Moments| format!("mean {} and variance {}", figure(count.mean), figure(count.variance));
         let change = |from: Moments, to: Moments| {
@@ -148,12 +152,13 @@ impl Elicited {
         };
         match (self.method, self.asked, self.divergence) {
             (Method::ClosedForm, Some(asked), _) => {
-                lines.push(format!(
-                    "The closed form misses: it gives {}. --method moments is exact.",
-                    change(asked, first)
+                lines.push(message!(
+                    "The closed form misses: it gives {}. {} is exact.",
+                    change(asked, first),
+                    flag::METHOD.text("moments")
                 ));
             }
-            (_, Some(asked), Some(divergence)) => lines.push(format!(
+            (_, Some(asked), Some(divergence)) => lines.push(message!(
                 "That has {}. The fitted prior gives {}, and lies {} from it in Kullback-Leibler divergence.",
                 pair(asked),
                 pair(first),
@@ -164,14 +169,14 @@ impl Elicited {
         if let Some(Anchored { anchor, before, tolerated, reached }) = self.anchor {
             let (name, target, before) = (anchor.name(), anchor.show_wanted(anchor.target), anchor.show(before));
             let wish = if reached.lambda.is_some() { "near" } else { "at most" };
-            lines.push(format!("You also asked for {name} to be {wish} {target}."));
+            lines.push(message!("You also asked for {name} to be {wish} {target}."));
             if let (Some(most), Some(lambda)) = (tolerated, reached.lambda) {
-                lines.push(format!("The largest lambda that keeps it to {} is {lambda}.", anchor.show_wanted(most)));
+                lines.push(message!("The largest lambda that keeps it to {} is {lambda}.", anchor.show_wanted(most)));
             }
             lines.push(if self.prior == self.unanchored.prior() {
-                format!("It stays at {before}, and nothing was given up on the count.")
+                message!("It stays at {before}, and nothing was given up on the count.")
             } else {
-                format!(
+                message!(
                     "It moved from {before} to {}. For that you gave up on the count: {} became {}.",
                     anchor.show(reached.achieved),
                     pair(first),
@@ -180,7 +185,8 @@ impl Elicited {
             });
         }
         lines.extend(
-            self.coverage.map(|chance| format!("The chance of your interval under this prior is {}.", percent(chance))),
+            self.coverage
+                .map(|chance| message!("The chance of your interval under this prior is {}.", percent(chance))),
         );
         if matches!(self.prior, AlphaPrior::Fixed(_)) && self.method != Method::Fixed {
             lines.push("No Gamma prior does as well as this fixed alpha.".into());

@@ -4,7 +4,7 @@ use super::family::Family;
 use crate::prior::given::{Count, alpha_at, ln_alpha_for_mean};
 use crate::prior::{AlphaPrior, Moments, PriorLaw};
 use crate::words::{figure, significant};
-use crate::{Error, Result, require};
+use crate::{Error, Result, flag, message, require};
 
 /// The fixed alpha at which the count has this mean.
 pub fn alpha_for_mean(units: usize, mean: f64) -> Result<f64> {
@@ -14,8 +14,9 @@ pub fn alpha_for_mean(units: usize, mean: f64) -> Result<f64> {
     require!(
         mean > 1.0 && mean < units as f64,
         "the mean number of clusters must lie strictly between 1 and the {units} units, not {}. A belief at that end \
-         that works is --clusters {nearest} --method fixed",
-        figure(mean)
+         that works is {}",
+        figure(mean),
+        flag::CLUSTERS.number(nearest).and(flag::METHOD.text("fixed"))
     );
     Ok(ln_alpha_for_mean(mean, units, 1e-14).exp())
 }
@@ -60,7 +61,7 @@ pub fn match_moments(units: usize, target: Moments) -> Result<PriorLaw> {
         .map(|candidate| significant(candidate, 5))
         .into_iter()
         .find(|text| text.parse().ok().and_then(solve).is_some())
-        .map_or("--method fixed".into(), |text| format!("--variance {text}"));
+        .map_or(flag::METHOD.text("fixed"), |text| flag::VARIANCE.number(text));
     let range = format!("{} and {}", significant(least, 6), significant(greatest, 6));
     let reason = if units == 2 {
         format!("with 2 units the mean decides it, and it is {}", figure(least))
@@ -69,11 +70,12 @@ pub fn match_moments(units: usize, target: Moments) -> Result<PriorLaw> {
     } else {
         format!("the feasible range is strictly between {range}")
     };
-    Err(Error::Invalid(format!(
+    Err(Error::Invalid(message!(
         "no Gamma prior gives {} clusters among {units} units a variance of {}: {reason}. The nearest belief that works \
-         is --clusters {mean} {nearest}",
+         is {}",
         significant(mean, 9),
         significant(variance, 9),
+        flag::CLUSTERS.number(mean).and(nearest)
     )))
 }
 
@@ -84,8 +86,9 @@ pub fn closed_form(units: usize, target: Moments) -> Result<PriorLaw> {
     let excess = target.variance - extra;
     require!(
         excess > 0.0,
-        "the closed form needs a variance above the mean less one, {}; --method moments does not",
-        figure(extra)
+        "the closed form needs a variance above the mean less one, {}; {} does not",
+        figure(extra),
+        flag::METHOD.text("moments")
     );
     PriorLaw::new(
         AlphaPrior::Gamma { shape: extra * extra / excess, rate: extra * (units as f64).ln() / excess },

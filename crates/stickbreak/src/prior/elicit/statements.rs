@@ -6,7 +6,11 @@ use super::target::Interval;
 use crate::prior::options::{inside_unit, share};
 use crate::prior::{PriorLaw, Weight};
 use crate::words::{figure, significant};
-use crate::{Error, Result, require};
+use crate::{
+    Error, Message, Result,
+    flag::{self, COVERAGE, P_ALPHA, P_MANY, P_WEIGHT},
+    message, require,
+};
 
 /// How far a chance lies above its target, in log odds.
 fn above(chance: f64, target: f64) -> f64 {
@@ -24,7 +28,7 @@ fn two_tails(
     units: usize,
     (low, low_chance): (impl Fn(&PriorLaw) -> f64, f64),
     (high, high_chance): (impl Fn(&PriorLaw) -> f64, f64),
-    advice: impl FnOnce(f64) -> String,
+    advice: impl FnOnce(f64) -> Message,
 ) -> Result<PriorLaw> {
     let (first, second) = (|law: &_| -above(low(law), low_chance), |law: &_| above(high(law), high_chance));
     let mut family = Family::new(units, 0.0);
@@ -48,30 +52,38 @@ fn range_and_nearest(asked: f64, [low, high]: [f64; 2]) -> (String, String) {
 pub fn one_and_many(units: usize, p_one: f64, [many, p_many]: [f64; 2]) -> Result<PriorLaw> {
     require!(
         many.fract() == 0.0 && many >= 3.0 && many <= units as f64,
-        "the count in --p-many must be a whole number from 3 to the {units} units, not {many}"
+        "the count in {P_MANY} must be a whole number from 3 to the {units} units, not {many}"
     );
-    let one = (|law: &PriorLaw| at_most(law, 1), inside_unit("--p-one", p_one)?);
-    let lots = (|law: &PriorLaw| 1.0 - at_most(law, many as usize - 1), inside_unit("the chance in --p-many", p_many)?);
+    let one = (|law: &PriorLaw| at_most(law, 1), inside_unit(flag::P_ONE, p_one)?);
+    let lots = (
+        |law: &PriorLaw| 1.0 - at_most(law, many as usize - 1),
+        inside_unit(message!("the chance in {P_MANY}"), p_many)?,
+    );
     two_tails(units, one, lots, |least| {
         let (range, nearest) = range_and_nearest(p_many, [least, 1.0 - p_one]);
-        format!(
+        message!(
             "when one cluster has the chance {p_one}, that of {many} or more {range}. The nearest belief that works is \
-             --p-one {p_one} --p-many {many},{nearest}"
+             {}",
+            flag::P_ONE.number(p_one).and(P_MANY.numbers([many.to_string(), nearest.to_string()]))
         )
     })
 }
 
 /// P(alpha <= 1) and P(1 < alpha <= 2).
 pub fn size_independent(units: usize, [small, middle]: [f64; 2]) -> Result<PriorLaw> {
-    let large =
-        1.0 - inside_unit("each chance in --p-alpha", small)? - inside_unit("each chance in --p-alpha", middle)?;
+    let large = 1.0
+        - inside_unit(message!("each chance in {P_ALPHA}"), small)?
+        - inside_unit(message!("each chance in {P_ALPHA}"), middle)?;
     two_tails(
         units,
         (|law: &PriorLaw| law.alpha_cdf(1.0), small),
         (|law: &PriorLaw| 1.0 - law.alpha_cdf(2.0), large),
         |_| {
             let (range, nearest) = range_and_nearest(middle, [0.0, 1.0 - small]);
-            format!("the second chance {range}. The nearest belief that works is --p-alpha {small},{nearest}")
+            message!(
+                "the second chance {range}. The nearest belief that works is {}",
+                P_ALPHA.numbers([small.to_string(), nearest.to_string()])
+            )
         },
     )
 }
@@ -79,20 +91,21 @@ pub fn size_independent(units: usize, [small, middle]: [f64; 2]) -> Result<Prior
 /// The chances that a weight exceeds each of two thresholds.
 pub fn two_thresholds(units: usize, weight: Weight, numbers: [f64; 4]) -> Result<PriorLaw> {
     for number in numbers {
-        inside_unit("each number in --p-weight", number)?;
+        inside_unit(message!("each number in {P_WEIGHT}"), number)?;
     }
     let [lower, p_lower, upper, p_upper] = numbers;
     require!(
-        share("a threshold in --p-weight", lower)? < upper,
-        "the first threshold in --p-weight must be the lower one"
+        share(message!("a threshold in {P_WEIGHT}"), lower)? < upper,
+        "the first threshold in {P_WEIGHT} must be the lower one"
     );
     let dominant = (|law: &PriorLaw| law.weight_tail(weight, upper), p_upper);
     two_tails(units, dominant, (|law: &PriorLaw| 1.0 - law.weight_tail(weight, lower), 1.0 - p_lower), |least| {
         let (range, nearest) = range_and_nearest(p_lower, [p_upper, 1.0 - least]);
-        format!(
+        message!(
             "when the {} exceeds {upper} with the chance {p_upper}, its chance of exceeding {lower} {range}. The nearest \
-             belief that works is --p-weight {lower},{nearest},{upper},{p_upper}",
-            weight.name()
+             belief that works is {}",
+            weight.name(),
+            P_WEIGHT.numbers([lower.to_string(), nearest.to_string(), upper.to_string(), p_upper.to_string()])
         )
     })
 }
@@ -103,17 +116,19 @@ pub fn interval(units: usize, interval: Interval) -> Result<PriorLaw> {
     let Interval { low, high, coverage, mean } = interval;
     require!(
         coverage < 1.0,
-        "every prior gives each count some chance, so a coverage of 1 needs --method kl or moments"
+        "every prior gives each count some chance, so a coverage of 1 needs {} or moments",
+        flag::METHOD.text("kl")
     );
     require!(low > 1 || high < units, "every prior puts the count from 1 to {units}, so that interval chooses none");
     let (under, over) = (|law: &_| at_most(law, low - 1), |law: &_| 1.0 - at_most(law, high));
     let outside = |law: &_| under(law) + over(law);
     let too_narrow = |most: f64| {
         let (range, nearest) = range_and_nearest(coverage, [0.0, most]);
-        let mean = mean.map(|mean| format!(" --clusters {mean}")).unwrap_or_default();
-        format!(
+        let mean = mean.map(|mean| flag::CLUSTERS.number(mean));
+        message!(
             "the coverage of {low} to {high} clusters among {units} units {range}. The nearest belief that works is \
-             --between {low},{high} --coverage {nearest}{mean}"
+             {}",
+            flag::BETWEEN.numbers([low, high]).and(COVERAGE.number(nearest)).and(mean)
         )
     };
     let mut family = Family::new(units, 0.0);
@@ -137,8 +152,8 @@ pub fn interval(units: usize, interval: Interval) -> Result<PriorLaw> {
         });
     };
     found.filter(|law| (1.0 - outside(law) - coverage).abs() < 1e-8).ok_or_else(|| {
-        Error::Invalid(format!(
-            "no Gamma prior gives {low} to {high} clusters a chance as low as {coverage} with that belief; raise --coverage"
+        Error::Invalid(message!(
+            "no Gamma prior gives {low} to {high} clusters a chance as low as {coverage} with that belief; raise {COVERAGE}"
         ))
     })
 }

@@ -9,7 +9,11 @@ use crate::numerics::tabulate::tabulate;
 use crate::prior::given::ln_scaled_stirling;
 use crate::prior::{ClusterPmf, PriorLaw};
 use crate::words::figure;
-use crate::{Error, Result, limits, require};
+use crate::{
+    Error, Result,
+    flag::{CHI_SQUARE, UNIFORM},
+    limits, message, require,
+};
 
 /// A belief that the count lies in an interval.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,14 +52,14 @@ pub fn listed(units: usize, weights: &[f64]) -> Result<ClusterPmf> {
 
 /// Every count from 1 to `most` is as likely.
 pub fn uniform(units: usize, most: usize) -> Result<ClusterPmf> {
-    require!(most >= 2, "--uniform must be at least 2");
+    require!(most >= 2, "{UNIFORM} must be at least 2");
     check_length(most, units)?;
     listed(units, &vec![1.0; most])
 }
 
 /// A chi-square variable rounded to a whole number, given that this lies from 1 to the units.
 pub fn chi_square(units: usize, degrees: f64) -> Result<ClusterPmf> {
-    require!(degrees > 0.0 && degrees <= units as f64, "--chi-square must be above 0 and at most the {units} units");
+    require!(degrees > 0.0 && degrees <= units as f64, "{CHI_SQUARE} must be above 0 and at most the {units} units");
     let length = ((degrees + 15.0 * degrees.sqrt() + 90.0) as usize).min(units);
     check_length(length, units)?;
     let chance = |k: f64| {
@@ -133,5 +137,5 @@ pub fn nearest(units: usize, target: &ClusterPmf) -> Result<PriorLaw> {
     has_inner_mass
         .then(|| family.best(spread, |family, spread| family.best_located(spread, loss), loss))
         .flatten()
-        .ok_or_else(|| Error::Invalid(format!("no prior is nearest to a belief in only 1 or {units} clusters")))
+        .ok_or_else(|| Error::Invalid(message!("no prior is nearest to a belief in only 1 or {units} clusters")))
 }

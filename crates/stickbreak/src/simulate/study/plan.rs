@@ -11,7 +11,7 @@ use super::Task;
 use crate::numerics::random::stream;
 use crate::options::{Family, FitOptions};
 use crate::simulate::Design;
-use crate::{Error, Result, limits, require};
+use crate::{Error, Result, limits, message, require};
 
 type Settings = Map<String, Value>;
 
@@ -50,13 +50,13 @@ fn options<T: Default + Serialize + DeserializeOwned>(settings: &Settings, place
     for (name, value) in settings {
         require!(known.get(name).is_some(), "the plan's {place} has no setting named {name}");
         T::deserialize(json!({name: value}))
-            .map_err(|cause| Error::Invalid(format!("{name} in the plan's {place} is wrong: {cause}")))?;
+            .map_err(|cause| Error::Invalid(message!("{name} in the plan's {place} is wrong: {cause}")))?;
     }
-    T::deserialize(settings).map_err(|cause| Error::Invalid(format!("the plan's {place} is wrong: {cause}")))
+    T::deserialize(settings).map_err(|cause| Error::Invalid(message!("the plan's {place} is wrong: {cause}")))
 }
 
 fn table<'a>(value: &'a Value, place: &str) -> Result<&'a Settings> {
-    value.as_object().ok_or_else(|| Error::Invalid(format!("the plan's {place} must be a table of settings")))
+    value.as_object().ok_or_else(|| Error::Invalid(message!("the plan's {place} must be a table of settings")))
 }
 
 fn levels(value: &Value) -> &[Value] {
@@ -90,7 +90,7 @@ impl Plan {
     /// Reads a plan from the tables of its file.
     pub fn new(tables: &Value) -> Result<Self> {
         let written =
-            Written::deserialize(tables).map_err(|cause| Error::Invalid(format!("the plan is wrong: {cause}")))?;
+            Written::deserialize(tables).map_err(|cause| Error::Invalid(message!("the plan is wrong: {cause}")))?;
         let Written { seed, replications, .. } = written;
         require!(replications > 0 && !written.priors.is_empty(), "a plan needs at least one replication and one prior");
         let (mut designs, mut factors) = (Vec::<Design>::new(), Vec::new());
@@ -108,7 +108,7 @@ impl Plan {
                 let design: Design = options(&cell, "design")?;
                 design
                     .check()
-                    .map_err(|cause| Error::Invalid(format!("the design {} is wrong: {cause}", json!(cell))))?;
+                    .map_err(|cause| Error::Invalid(message!("the design {} is wrong: {cause}", json!(cell))))?;
                 designs.push(design);
             }
         }

@@ -27,7 +27,7 @@ fn refusal(units: usize, options: Value) -> String {
         (name.replace('-', "_"), parsed.unwrap_or(json!(value)))
     };
     elicit(units, flags.split(" --").map(option).collect()).unwrap_or_else(|error| panic!("{message}\n{error}"));
-    message
+    message.to_string()
 }
 
 #[test]
@@ -249,7 +249,7 @@ fn priors_are_read_back_from_their_json_and_their_flag() {
         for form in [json!(prior), json!(json!(prior).to_string()), json!(whole.to_string()), whole] {
             assert_eq!(serde_json::from_value::<AlphaPrior>(form).unwrap(), prior);
         }
-        let flag = prior.flag().replace("--alpha-prior ", "").replace("--alpha ", "fixed:");
+        let flag = prior.flag().to_string().replace("--alpha-prior ", "").replace("--alpha ", "fixed:");
         assert_eq!(flag.parse(), Ok(prior));
     }
 }

@@ -1,0 +1,94 @@
+//! The options and commands that a [`Message`](crate::Message) can name. A test holds each to the command line.
+
+macro_rules! names {
+    ($kind:ident: $($name:ident)*) => {
+        $(
+            #[doc = concat!("`", stringify!($name), "`, in lower case.")]
+            pub const $name: $crate::message::$kind = $crate::message::$kind(stringify!($name));
+        )*
+        /// Every name.
+        pub const ALL: &[$crate::message::$kind] = &[$($name),*];
+    };
+}
+
+/// The commands.
+pub mod command {
+    names! { CommandName: PRIOR ELICIT IRT EFFECTS DENSITY SCORE RESUME SUMMARY REPORT COMPARE SENSITIVITY }
+}
+
+names! { Flag:
+    AIM
+    AIM_MEAN
+    AIM_QUANTILE
+    ALPHA
+    ALPHA_PRIOR
+    AT
+    AT_MOST
+    BASE
+    BETWEEN
+    CATEGORIES
+    CHAINS
+    CHI_SQUARE
+    CLUSTERS
+    COLUMN
+    COMPONENTS
+    CONFIDENCE
+    COVERAGE
+    CO_CLUSTERING
+    CUT
+    CV
+    DECIMAL
+    DELIMITER
+    DIFFICULTY_PRIOR
+    DIRICHLET
+    DRAWS
+    ENCODING
+    ESTIMATE
+    EVENTS
+    EXCLUDE
+    EXPOSURE
+    FINITE_MIXTURE
+    FORCE
+    FREQUENCY
+    GUESSING_PRIOR
+    ID
+    IDENTIFY
+    INFORMATIVENESS
+    ITEMS
+    ITEM_COLUMN
+    KEY
+    LAMBDA
+    MAX_DRAWS
+    MEAN
+    METHOD
+    MISSING
+    MODEL
+    OUT
+    PLAUSIBLE_VALUES
+    PMF
+    POPULATION
+    P_ALPHA
+    P_MANY
+    P_ONE
+    P_WEIGHT
+    REFIT
+    RELIABILITY
+    RESPONSE_COLUMN
+    REVERSE
+    SE
+    SHEET
+    SITE_SIZE
+    SIZE_CV
+    SLOPE_PRIOR
+    SPREAD
+    THREADS
+    THRESHOLD
+    TOLERATE
+    TOP
+    TRIALS
+    UNIFORM
+    UNITS
+    VARIANCE
+    VI
+    WRONG
+}
