@@ -99,13 +99,21 @@ pub fn splat<S: Simd>(simd: S, value: f64) -> Vector<S> {
     Vector::splat(simd, value)
 }
 
+/// Each lane, or the floor where the lane is lower or NaN.
+///
+/// x86's plain maximum gives its second argument for NaN, and NEON's gives NaN. The precise one costs NEON nothing.
+#[inline(always)]
+fn at_least<S: Simd>(x: Vector<S>, floor: f64) -> Vector<S> {
+    if cfg!(any(target_arch = "x86", target_arch = "x86_64")) { x.max(floor) } else { x.max_precise(floor) }
+}
+
 /// The exponential, to a relative error of 1e-11, of an argument held within [`EXP_LIMIT`].
 #[inline(always)]
 pub fn exp<S: Simd>(x: Vector<S>) -> Vector<S> {
     // Adding 1.5 x 2^52 rounds to a whole number and leaves that number in the low bits.
     const ROUNDER: f64 = 6_755_399_441_055_744.0;
     const TAYLOR: [f64; 9] = [1. / 40320., 1. / 5040., 1. / 720., 1. / 120., 1. / 24., 1. / 6., 0.5, 1., 1.];
-    let x = x.max(-EXP_LIMIT).min(EXP_LIMIT);
+    let x = at_least(x, -EXP_LIMIT).min(EXP_LIMIT);
     let shifted = x.mul_add(std::f64::consts::LOG2_E, ROUNDER);
     let rest = (shifted - ROUNDER).mul_add(-std::f64::consts::LN_2, x);
     let mut series = splat(x.simd, 1. / 362_880.);
@@ -122,7 +130,7 @@ pub fn ln<S: Simd>(x: Vector<S>) -> Vector<S> {
     const TWO_TO_52: f64 = 4_503_599_627_370_496.0;
     const ATANH: [f64; 7] = [2. / 13., 2. / 11., 2. / 9., 2. / 7., 2. / 5., 2. / 3., 2.];
     // The offset moves the point where the exponent steps from 1 to the square root of a half.
-    let bits = x.max(1e-300).to_bits() + (1f64.to_bits() - ROOT_HALF);
+    let bits = at_least(x, 1e-300).to_bits() + (1f64.to_bits() - ROOT_HALF);
     let exponent = Vector::from_bits((bits >> 52) | TWO_TO_52.to_bits()) - (TWO_TO_52 + 1023.0);
     let mantissa = Vector::from_bits((bits & ((1 << 52) - 1)) + ROOT_HALF);
     let ratio = (mantissa - 1.0) / (mantissa + 1.0);
@@ -234,6 +242,17 @@ pub(crate) mod tests {
                     assert!((log - x).abs() < 1e-13, "ln(exp({x}))");
                 }
             }
+        });
+    }
+
+    #[test]
+    fn nan_counts_as_the_lowest_argument_on_every_processor() {
+        on_every_level(|| {
+            let x = Block([f64::NAN, -f64::NAN, f64::NEG_INFINITY, -1e9, f64::NAN, -1e9, -1e9, f64::NAN]);
+            let powers = vectorised!(simd => exp(x.load(simd)).to_array());
+            assert!(powers.iter().all(|power| (power.ln() + EXP_LIMIT).abs() < 1e-9), "{powers:?}");
+            let logs = vectorised!(simd => ln(x.load(simd)).to_array());
+            assert!(logs.iter().all(|log| (log - 1e-300_f64.ln()).abs() < 1e-9), "{logs:?}");
         });
     }
 
