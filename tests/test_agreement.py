@@ -57,22 +57,17 @@ def test_the_same_seed_gives_the_same_draws_and_folders_open_everywhere(command,
         pd.testing.assert_frame_equal(stickbreak.load(other).draws, fit.draws, check_exact=True)
 
 
-@pytest.mark.parametrize(
-    "command", ["prior", "elicit", "irt", "effects", "density", "score", "resume", "summary", "simulate", "study"]
-)
-def test_every_flag_is_an_argument(command):
-    def flags(command):
-        return {flag.replace("-", "_") for flag in re.findall(r"^ +--([a-z-]+)", cli(command, "-h"), re.MULTILINE)}
-
-    # Of the ways to state a prior or a belief, each function has those that are its business.
-    elsewhere = {"json", "figures"} | (
-        flags("sensitivity") - {"out", "force", "threads"} if command != "elicit" else set()
-    )
-    expected = flags(command) - elsewhere - ({"alpha", "alpha_prior"} if command == "elicit" else set())
-    in_python = {name.rstrip("_") for name in inspect.signature(getattr(stickbreak, command)).parameters}
-    assert expected
-    assert expected <= in_python
-    assert set(r(f"cat(names(formals(sb_{command})))").split()) == in_python - {"executor"}
+def test_every_command_is_a_function_and_every_flag_an_argument():
+    commands = set(re.findall(r"^  ([a-z]+)  ", cli("-h"), re.MULTILINE)) - {"help", "law", "compare"}
+    assert {"irt", "effects", "study"} <= commands
+    listing = "for (f in ls('package:stickbreak')) cat(f, names(formals(f)), '\\n')"
+    in_r = {words[0]: set(words[1:]) for words in map(str.split, r(listing).splitlines())}
+    for command in commands:
+        flags = {flag.replace("-", "_") for flag in re.findall(r"^ +--([a-z-]+)", cli(command, "--help"), re.MULTILINE)}
+        flags -= {"json", "figures"}
+        assert flags
+        assert flags <= {name.rstrip("_") for name in inspect.signature(getattr(stickbreak, command)).parameters}
+        assert flags <= in_r[f"sb_{command}"]
 
 
 def test_ctrl_c_in_r_leaves_a_run_that_python_finishes(tmp_path):

@@ -7,35 +7,14 @@ A wrong request or table raises ValueError, and any other failure RuntimeError. 
 converged, are StickbreakWarnings.
 """
 
+from . import _commands
 from ._call import StickbreakWarning
+from ._commands import *  # noqa: F403
 from ._core import __version__
 from ._fit import Fit
-from ._fitting import density, effects, irt
-from ._priors import Law, Prior, elicit, prior
+from ._priors import Law, Prior
 from ._result import Figure, Result
-from ._runs import compare, load, report, resume, score, sensitivity, summary
-from ._studies import simulate, study
+from ._runs import compare, load
 
-__all__ = [
-    "Figure",
-    "Fit",
-    "Law",
-    "Prior",
-    "Result",
-    "StickbreakWarning",
-    "__version__",
-    "compare",
-    "density",
-    "effects",
-    "elicit",
-    "irt",
-    "load",
-    "prior",
-    "report",
-    "resume",
-    "score",
-    "sensitivity",
-    "simulate",
-    "study",
-    "summary",
-]
+__all__ = ["Figure", "Fit", "Law", "Prior", "Result", "StickbreakWarning", "__version__", "compare", "load"]
+__all__ += _commands.__all__

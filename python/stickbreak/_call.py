@@ -9,13 +9,14 @@ import math
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._types import Reply
+from ._types import InputColumn, Reply, Roles
 
-TABLE_OPTIONS = ("data", "anchor")
+if TYPE_CHECKING:
+    from ._frames import Table
 
 
 class StickbreakWarning(UserWarning):
@@ -39,6 +40,10 @@ def plain(value: Any) -> Any:
     return value
 
 
+def refuse(value: object) -> None:
+    raise TypeError(f"expected numbers, text or truth values, not a {type(value).__name__}")
+
+
 def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
@@ -57,26 +62,49 @@ def warn(note: str) -> None:
     warnings.warn(note, StickbreakWarning, stacklevel=level)
 
 
-def lend_tables(options: dict[str, Any]) -> list[tuple[str, Any]]:
+def lend_tables(options: dict[str, Any], roles: Roles) -> "dict[str, Table]":
     """Takes the tables out of the options, and leaves the names under which they are lent."""
-    tables = {name: options[name] for name in TABLE_OPTIONS if options.get(name) is not None}
+    given = {name: options[name] for name in roles.get("table", []) if options[name] is not None}
     key = options.get("key")
     if hasattr(key, "columns"):
-        tables["key"] = key
+        given["key"] = key
     elif hasattr(key, "items") and not all(isinstance(item, int) for item, _ in key.items()):  # type: ignore[union-attr]
-        tables["key"] = {item: [answer] for item, answer in options["key"].items()}
-    tables = {name: table for name, table in tables.items() if not is_path(table)}
-    if not tables:
-        return []
-    from ._frames import columns
+        given["key"] = {item: [answer] for item, answer in options["key"].items()}
+    given = {name: table for name, table in given.items() if not is_path(table)}
+    if not given:
+        return {}
+    from ._columns import data_table
+    from ._frames import as_frame, with_row_names
 
+    tables = {
+        name: data_table(options, roles) if name == "data" else with_row_names(as_frame(table))
+        for name, table in given.items()
+    }
     options.update({name: name for name in tables})
-    return [(name, columns(table, options.get("id"))) for name, table in tables.items()]
+    return tables
+
+
+def split_formula(options: dict[str, Any]) -> None:
+    """`estimate="yi ~ x"` names the covariates too."""
+    formula = options.get("estimate")
+    if isinstance(formula, str) and " ~ " in formula:
+        options["estimate"], terms = (side.strip() for side in formula.split(" ~ ", 1))
+        if terms != "1":
+            if options.get("covariates") is not None:
+                raise ValueError("give the covariates in the formula or as covariates=, not both")
+            options["covariates"] = terms
+
+
+def converted(table: "Table") -> Iterator[InputColumn]:
+    from ._frames import column
+
+    return (column(name, values) for name, values in table)
 
 
 def call(
     command: str,
     arguments: Mapping[str, Any],
+    roles: Roles | None = None,
     *,
     runs: Mapping[str, bytes] | None = None,
     points: Sequence[float] = (),
@@ -89,10 +117,18 @@ def call(
         if options.get("alpha_prior") is not None:
             raise ValueError("give prior= or alpha_prior=, not both")
         options["alpha_prior"] = prior
-    frames = lend_tables(options)
+    split_formula(options)
+    tables = lend_tables(options, roles or {})
+    frames = [(name, converted(table)) for name, table in tables.items()]
     options["file"] = options.pop("data", None)
-    request = json.dumps({"command": command, **plain(options)})
+    request = json.dumps({"command": command, **plain(options)}, default=refuse)
     reply = _core.call(request, frames, list((runs or {}).items()), points, wants_page, progress)
+    reply["ids"] = None
+    if reply["id_source"]:
+        from ._frames import identifiers
+
+        reply["ids"] = identifiers(tables["data"], reply["id_source"], reply["tables"]["units"])
+        reply["id_source"] = None
     for note in reply["notes"]:
         warn(note)
     return reply

@@ -1,13 +1,18 @@
 """A fitted model."""
 
-from typing import TYPE_CHECKING, Any
+import secrets
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
 from ._call import call, is_path
 from ._result import Result
-from ._types import Path
+from ._types import Data, Path, Reply, Roles
 
 if TYPE_CHECKING:
     import pandas as pd
+
+DIMENSIONS = dict.fromkeys(["difficulty", "discrimination", "guessing"], "item")
+DIMENSIONS |= {"threshold": "item_step", "coefficient": "term"}
 
 
 class Fit(Result):
@@ -23,6 +28,7 @@ class Fit(Result):
         clusters: The prior and the posterior of the number of clusters.
         checks: The posterior predictive checks. Their details are in the tables whose names start with `check_`.
         population: Its centre, its spread and more, each with an interval.
+        methods: The methods, as paragraphs for a paper.
     """
 
     units: "pd.DataFrame"
@@ -33,6 +39,7 @@ class Fit(Result):
     clusters: "pd.DataFrame"
     checks: "pd.DataFrame"
     population: dict[str, Any]
+    methods: str
     converged: bool
     reliability: float
     seed: int
@@ -41,11 +48,114 @@ class Fit(Result):
 
     def save(self, out: Path, *, force: bool = False) -> None:
         """Writes a run folder, which R and the command line open too. `force` replaces an earlier run."""
-        call("summary", {"run": "fit", "out": out, "force": force}, runs=lent({"fit": self}))
+        self._ask("summary", out=out, force=force)
 
     def loo(self) -> Result:
         """PSIS leave-one-unit-out: `elpd_loo`, `p_loo` and the table `pointwise`."""
-        return Result(call("loo", {"run": "fit"}, runs=lent({"fit": self})))
+        return self._ask("loo")
+
+    def _ask(self, command: str, points: Sequence[float] = (), **options: Any) -> Result:
+        return Result(call_on_fit(command, {"fit": self, **options}, points=points))
+
+    @property
+    def nobs(self) -> int:
+        """The number of units."""
+        return int(self.unit_count)
+
+    def log_lik(self) -> float:
+        """The log pointwise predictive density of the units. `loo` gives the effective number of parameters."""
+        found = self.loo()
+        return float(found.elpd_loo["estimate"] + found.p_loo["estimate"])
+
+    def coef(self, what: Literal["coefficients", "items", "units"] | None = None) -> Any:
+        """Posterior means, of the first of these that the fit has: a series, or a frame of items by parameters."""
+        from ._estimates import means
+
+        return means(self, what)
+
+    def confint(self, variables: str | list[str] | None = None, level: float = 0.95) -> "pd.DataFrame":
+        """Equal-tailed posterior intervals.
+
+        By default they are of the coefficients or, if there are none, the items and the population's mean and spread.
+        """
+        from ._estimates import intervals, parameter_draws
+
+        return intervals(parameter_draws(self, variables), level)
+
+    def vcov(self, variables: str | list[str] | None = None) -> "pd.DataFrame":
+        """The posterior covariance of the same variables as `confint`."""
+        from ._estimates import parameter_draws
+
+        return parameter_draws(self, variables).cov()
+
+    def tidy(self, level: float = 0.95) -> "pd.DataFrame":
+        """A row for each coefficient and item parameter, and for the population's mean and spread."""
+        from ._estimates import intervals, parameter_draws, parameters
+
+        draws = parameter_draws(self, parameters(self))
+        moments = draws.mean().to_frame("mean").assign(sd=draws.std())
+        return moments.join(intervals(draws, level)).rename_axis("term").reset_index()
+
+    def glance(self) -> "pd.DataFrame":
+        """One row, with the same columns for every fit."""
+        from ._estimates import glance
+
+        return glance(self)
+
+    def augment(self, data: Data | None = None) -> "pd.DataFrame":
+        """The data that were fitted, with each unit's estimate. Rows are matched by identifier, or else by position."""
+        from ._estimates import augment
+
+        return augment(self, self._ask("fitted"), data)
+
+    def predict(self, data: Data | None = None, **options: Any) -> "pd.DataFrame":
+        """The estimates of new units, with the options of `score`, or else of the fitted ones.
+
+        For a density, it is the posterior mean and 95% interval of the density at each value.
+        """
+        import numpy as np
+
+        from ._commands import score, summary
+
+        is_density = self.kind == "values"
+        if is_density and data is not None and np.ndim(data) == 1 and not options:
+            points = np.asarray(data, dtype=float)
+        else:
+            own = summary(self, **options) if data is None and options else self
+            units = own.units if data is None else score(self, data, **options)
+            if not is_density:
+                return units
+            # Each value is its own estimate.
+            points = units["pm"].to_numpy()
+        return self._ask("density-at", points.tolist()).tables["density"]
+
+    def fitted(self) -> Any:
+        """The expected answer, estimate or count, at the posterior means of the latent value and the item.
+
+        A test gives a frame of people by items, and the rest a series. A density gives its height at each value.
+        """
+        from ._estimates import shaped_as_data
+
+        return shaped_as_data(self, self._ask("fitted"), "fitted")
+
+    def residuals(self) -> Any:
+        """The observed less the `fitted`. For a density, the normal quantile of its distribution function."""
+        from ._estimates import shaped_as_data
+
+        return shaped_as_data(self, self._ask("fitted"), "residuals")
+
+    def simulate(self, nsim: int = 1, *, seed: int | None = None) -> Any:
+        """The same units observed again, each time under one posterior draw. A density gives fresh samples.
+
+        The result has `sim_1`, `sim_2` and so on: the columns of a frame or, for a test, the frames of a dictionary.
+        """
+        import pandas as pd
+
+        from ._estimates import shaped_as_data
+
+        found = self._ask("replicates", nsim=nsim, seed=secrets.randbits(53) if seed is None else seed)
+        replicates = {name: shaped_as_data(self, found, name) for name in found.tables if name != "rows"}
+        return replicates if hasattr(self, "items") else pd.DataFrame(replicates)
 
     def to_arviz(self) -> Any:
         """The draws as ArviZ holds them, with the items as coordinates.
@@ -66,7 +176,7 @@ class Fit(Result):
                 posterior["total_log_likelihood" if family == "log_likelihood" else family] = values[..., 0]
                 continue
             labels = [name[len(family) + 1 : -1] for name in names]
-            dimension = "item_step" if family == "threshold" else "item"
+            dimension = DIMENSIONS.get(family, f"{family}_level")
             if coords.get(dimension, labels) != labels:
                 dimension = f"{family}_item"
             posterior[family], dims[family], coords[dimension] = values, [dimension], labels
@@ -80,3 +190,16 @@ def lent(runs: "dict[str, Fit | Path]") -> dict[str, bytes]:
         if not isinstance(run, Fit) and not is_path(run):
             raise TypeError(f"expected a Fit or the path of a run folder, not {type(run).__name__}")
     return {name: run._reply["run"] or b"" for name, run in runs.items() if isinstance(run, Fit)}
+
+
+def call_on_fit(command: str, arguments: Mapping[str, Any], roles: Roles | None = None, **how: Any) -> Reply:
+    """Runs a command, on the fit if the arguments have one."""
+    if "fit" not in arguments:
+        return call(command, arguments, roles, **how)
+    options = dict(arguments)
+    fit = options.pop("fit")
+    runs = lent({"fit": fit})
+    reply = call(command, options | {"run": "fit" if runs else fit}, roles, runs=runs, **how)
+    if isinstance(fit, Fit) and "data" not in options:
+        reply["ids"] = fit._reply.get("ids")
+    return reply

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     import matplotlib.figure
     import pandas as pd
 
+SHOWN_TABLES = ("coefficients", "groups", "items", "units", "ratios", "data")
+SHOWN_ROWS = 10
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Figure:
@@ -41,9 +44,9 @@ class Result:
         tables = self.__dict__.get("_reply", {}).get("tables", {})
         if name not in tables:
             raise AttributeError(f"this result has no {name}; its tables are: {', '.join(tables)}")
-        from ._frames import frame
+        from ._frames import frame, with_identifiers
 
-        return self.__dict__.setdefault(name, frame(tables[name]))
+        return self.__dict__.setdefault(name, with_identifiers(frame(tables[name]), self._reply.get("ids")))
 
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *self._reply["tables"]})
@@ -64,12 +67,18 @@ class Result:
         """The report, as one offline page. Fits, priors and studies have one."""
         return self._with_page()["html"]
 
-    def _repr_html_(self) -> str | None:
-        # In a frame, the page's styles and the notebook's leave each other alone.
-        style = "width:100%;height:40em;border:0;background:white"
-        return (
-            self.html and f'<iframe sandbox title="Report" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
-        )
+    def _repr_html_(self) -> str:
+        """The summary and the main tables, which any viewer shows; and the report, folded away."""
+        parts = [f'<pre style="white-space:pre-wrap">{html.escape(repr(self))}</pre>']
+        for name in (name for name in SHOWN_TABLES if name in self._reply["tables"]):
+            table = getattr(self, name).to_html(index=False, max_rows=SHOWN_ROWS, float_format="{:.4g}".format)
+            parts.append(f"<details open><summary><code>{name}</code></summary>{table}</details>")
+        if self.html:
+            # In a frame, the page's styles and the notebook's leave each other alone.
+            style = "width:100%;height:40em;border:0;background:white"
+            page = f'<iframe sandbox title="Report" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+            parts.append(f"<details><summary>The report, with its figures</summary>{page}</details>")
+        return "\n".join(parts)
 
     @property
     def figures(self) -> dict[str, Figure]:

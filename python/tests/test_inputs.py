@@ -119,3 +119,84 @@ def test_wrong_arguments_are_named(matrix, options, error, message):
 def test_wrong_data_are_refused(data):
     with pytest.raises((TypeError, ValueError)):
         stickbreak.irt(data)
+
+
+def test_frames_of_other_libraries_keep_their_names(answers):
+    import dask.dataframe
+    import pyarrow
+
+    class Stream:
+        def __init__(self, table):
+            self.reader = table.to_reader()
+
+        def __arrow_c_stream__(self, requested_schema=None):
+            return self.reader.__arrow_c_stream__(requested_schema)
+
+    class Closed:
+        columns = ("female", "q01")
+
+        def __array__(self, *_, **__):
+            return np.eye(2)
+
+    frame = answers.assign(female=np.arange(len(answers)) % 2)
+    table = pyarrow.Table.from_pandas(frame)
+    others = [table, table.to_batches()[0], Stream(table), dask.dataframe.from_pandas(frame, npartitions=3)]
+    for other in [*others, pl.from_pandas(frame).lazy(), frame.to_dict("records")]:
+        fit = stickbreak.irt(other, exclude="female", **QUICK)
+        assert fit.items["item"].tolist() == answers.columns[1:].tolist()
+        assert fit.draws.to_numpy().tolist() == draws(answers)
+    with pytest.raises(TypeError, match="make it a pandas frame"):
+        stickbreak.irt(Closed())
+
+
+@pytest.mark.parametrize("kind", ["int32", "uint64", "Int64", "float64", "str", "category", "datetime64[s]"])
+def test_identifiers_come_back_in_their_own_type(answers, kind):
+    frame = answers.assign(id=pd.Series(np.arange(len(answers))[::-1] + 1000).astype(kind))
+    fit = stickbreak.irt(frame, **QUICK)
+    for units in (fit.units, stickbreak.summary(fit, cut=1).units, stickbreak.score(fit, frame)):
+        pd.testing.assert_series_equal(units["id"], frame["id"])
+    assert len(frame.merge(fit.units, on="id")) == len(frame)
+
+
+def test_identifiers_from_files_and_after_gaps(tmp_path):
+    sites = pd.DataFrame({"site": [30, 10, 20, 40], "yi": [0.1, np.nan, 0.3, -0.2], "vi": 0.1})
+    assert stickbreak.effects(sites, **QUICK).units["id"].tolist() == [30, 20, 40]
+    for ids in ([30, 10, 20, 40], ["030", "10", "20", "40"]):
+        sites.assign(site=ids).to_csv(tmp_path / "sites.csv", index=False)
+        assert stickbreak.effects(tmp_path / "sites.csv", **QUICK).units["id"].tolist() == [ids[0], *ids[2:]]
+
+
+def test_columns_by_position_and_as_values(answers, examples):
+    def effects(data, **options):
+        return stickbreak.effects(data, **QUICK, **options).draws.to_numpy().tolist()
+
+    schools = pd.read_csv(examples / "eight_schools.csv")
+    odd = schools.set_axis(["a", "b", "c"], axis="columns")
+    expected = effects(schools)
+    assert effects(odd, estimate=1, se=-1) == expected
+    assert effects(odd, estimate="b ~ 1", vi=odd["c"][::-1] ** 2) == expected
+    assert effects(odd["b"].to_numpy(), vi=list(odd["c"] ** 2)) == expected
+    assert effects([3, 9, 14], trials=[20, 30, 25]) == effects({"xi": [3, 9, 14], "ni": [20, 30, 25]})
+    with pytest.raises(ValueError, match="se= is wrong: it has 2 values"):
+        effects(odd, estimate="b", se=[1, 2])
+    with pytest.raises(ValueError, match="another index"):
+        effects(odd, estimate="b", se=odd["c"].set_axis(range(1, 9)))
+    expected = draws(answers.iloc[:, :5])
+    for items in (range(1, 5), slice(1, 5), slice("q01", "q04")):
+        assert draws(answers, items=items) == expected
+    long = answers.set_axis(["id", *range(1, 9)], axis="columns").melt("id", var_name="item")
+    assert draws(long, items=[1, 2, 3, 4]) == expected
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"seed": [1]}, "expected a whole number, 0 or more, not a list"),
+        ({"design": {"model": "4pl"}}, "expected one of rasch, 2pl"),
+        ({"priors": {"a": {"population": 3}}}, "population in the plan's prior a is wrong: expected a name, not 3"),
+        ({"replicates": 2}, "no setting named replicates"),
+    ],
+)
+def test_a_wrong_plan_is_explained_in_plain_words(change, message):
+    with pytest.raises(ValueError, match=message):
+        stickbreak.study({"seed": 1, "replications": 1, "design": {}, "priors": {"a": {}}} | change)

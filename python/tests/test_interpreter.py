@@ -37,7 +37,7 @@ def test_a_fit_shows_progress_lets_threads_run_and_stops_for_ctrl_c(examples, tm
                 assert letter, seen
                 seen += letter
             child.send_signal(signal.SIGINT)
-            assert "stickbreak.resume()" in child.stderr.read()
+            assert f'stickbreak.resume("{tmp_path / "run"}")' in child.stderr.read()
             assert child.stdout.read() == "10\n"
         finally:
             child.kill()

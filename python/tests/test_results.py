@@ -103,5 +103,3 @@ def test_the_report(fit, tmp_path):
     stickbreak.report(fit, tmp_path / "page.html", figures=tmp_path / "figures")
     assert (tmp_path / "page.html").read_text() == fit.html
     assert (tmp_path / "figures" / "density.svg").exists()
-    assert fit._repr_html_().count("<") == 2
-    assert stickbreak.simulate(units=5, seed=1)._repr_html_() is None

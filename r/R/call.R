@@ -2,12 +2,7 @@ refuse <- function(..., is_invalid = TRUE) {
   stop(errorCondition(paste0(...), class = c(if (is_invalid) "stickbreak_invalid", "stickbreak_error")))
 }
 
-# The arguments of the calling function, by name.
-arguments <- function() {
-  frame <- parent.frame()
-  names <- setdiff(names(formals(sys.function(sys.parent()))), "...")
-  lapply(stats::setNames(nm = names), get, envir = frame)
-}
+caution <- function(...) warning(warningCondition(paste0(...), class = "stickbreak_warning"))
 
 # Text that is not valid would reach Rust as empty, and so as missing.
 as_utf8 <- function(text) {
@@ -19,6 +14,9 @@ as_utf8 <- function(text) {
 # An option as bare vectors and lists, in UTF-8.
 plain <- function(value) {
   if (inherits(value, "sb_prior")) return(value$prior)
+  if (is.language(value) || is.function(value) || is.environment(value)) {
+    refuse("expected numbers, text or logical values, not a ", class(value)[1])
+  }
   if (is.list(value)) return(lapply(value, plain))
   if (setequal(names(value), c("shape", "rate"))) return(value[c("shape", "rate")])
   if (is.character(value) || is.factor(value)) return(as_utf8(value))
@@ -29,8 +27,7 @@ is_path <- function(value) is.character(value) && length(value) == 1 && is.null(
 
 tick <- function(text) {
   if (nzchar(text)) cat(text, file = stderr())
-  # Here R notices an interrupt.
-  Sys.sleep(0)
+  .Call(C_check_interrupt)
 }
 
 with_prior <- function(options) {
@@ -49,28 +46,37 @@ with_seed <- function(options) {
   options
 }
 
+# CRAN's checks may use two cores.
+with_threads <- function(options) {
+  is_limited <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false")
+  if (is_limited && "threads" %in% names(options) && is.null(options[["threads"]])) options$threads <- 2
+  options
+}
+
 # Runs a command with a function's arguments, and raises its error or its notes as conditions.
-run_command <- function(command, options, runs = list(), points = numeric(), wants_page = FALSE) {
-  options <- with_seed(with_prior(options))
+# `ids` are those of the fit that it works on.
+run_command <- function(command, options, runs = list(), points = numeric(), wants_page = FALSE, ids = NULL) {
+  options <- with_threads(with_seed(with_prior(options)))
   key <- options[["key"]]
   if (!is.data.frame(key) && !is.null(names(key))) options$key <- list2DF(as.list(key))
-  is_lent <- function(name) {
-    value <- options[[name]]
-    if (name == "key") is.data.frame(value) else !is.null(value) && !is_path(value)
-  }
-  lent <- Filter(is_lent, c(data = "data", anchor = "anchor", key = "key"))
-  frames <- lapply(lent, function(name) as_columns(options[[name]]))
+  roles <- ROLES[[command]]
+  lent <- Filter(function(name) !is.null(options[[name]]) && !is_path(options[[name]]), roles[["table"]])
+  lent <- c(lent, if (is.data.frame(options[["key"]])) "key")
+  tables <- lapply(options[lent], as_table)
   options[lent] <- lent
   progress <- isTRUE(options[["progress"]])
   options$progress <- NULL
   options <- plain(options)
-  for (name in intersect(c("data", "anchor", "run", "plan", "out", "figures", "merge"), names(options))) {
+  for (name in intersect(c("run", roles[["table"]], roles[["path"]]), names(options))) {
     if (is.character(options[[name]])) options[[name]] <- path.expand(options[[name]])
   }
   names(options)[names(options) == "data"] <- "file"
-  reply <- .Call(C_call, c(list(command = command), options), frames, runs, points, wants_page, progress, tick)
+  request <- c(list(command = command), options)
+  reply <- .Call(C_call, request, lapply(tables, as_columns), runs, points, wants_page, progress, tick)
   if (!is.null(reply[["error"]])) refuse(reply$error, is_invalid = reply$is_invalid)
-  for (note in reply$notes) warning(warningCondition(note, class = "stickbreak_warning"))
+  for (note in reply$notes) caution(note)
+  reply$ids <- if (is.null(options[["file"]])) ids else identifiers(reply, tables[["data"]])
+  reply$tables <- lapply(reply$tables, with_identifiers, reply[["ids"]])
   reply
 }
 
@@ -81,14 +87,13 @@ new_result <- function(reply, class = NULL) {
   names(figures) <- vapply(figures, function(figure) figure$name, "")
   structure(
     c(lapply(reply$tables, list2DF), reply$fields),
-    parts = list(text = reply$text, run = reply$run, html = reply$html, figures = figures),
+    parts = list(text = reply$text, run = reply$run, html = reply$html, figures = figures, ids = reply[["ids"]]),
     class = c(class, "sb_result")
   )
 }
 
 part <- function(result, name) attr(result, "parts")[[name]]
 
-#' @export
 print.sb_result <- function(x, ...) {
   writeLines(part(x, "text"))
   invisible(x)

@@ -7,16 +7,19 @@ without_declared_missing <- function(column) {
   values
 }
 
-# One column as numbers, logicals or text. An ordered factor keeps its levels in the attribute "order".
+# One column as numbers, logicals or text. A factor keeps its levels in attributes, and Rust reads integer64.
 as_column <- function(column) {
   if (is.factor(column)) {
     levels <- as_utf8(levels(column))
-    return(structure(levels[column], order = if (is.ordered(column)) levels[!is.na(levels)]))
+    return(structure(levels[column], factor_levels = levels[!is.na(levels)], is_ordered = if (is.ordered(column)) TRUE))
   }
   if (inherits(column, "haven_labelled")) column <- without_declared_missing(column)
-  is_bare <- (is.numeric(column) || is.logical(column)) && !inherits(column, "integer64")
-  if (is_bare) column else as_utf8(column)
+  if (is.numeric(column) || is.logical(column)) column else as_utf8(column)
 }
+
+as_columns <- function(table) stats::setNames(lapply(table, as_column), as_utf8(names(table)))
+
+is_vector <- function(data) is.atomic(data) && length(data) > 0 && length(dim(data)) < 2 && !is_path(data)
 
 matrix_columns <- function(data) {
   data <- unclass(data)
@@ -25,15 +28,15 @@ matrix_columns <- function(data) {
 }
 
 # Any table as a named list of columns. Row names go first, under an empty name.
-as_columns <- function(data) {
-  if (length(dim(data)) > 2 || inherits(data, "sb_result") || !(is.atomic(data) || is.list(data))) {
+as_table <- function(data) {
+  if (length(dim(data)) > 2 || !(is.atomic(data) || is.data.frame(data) || (is.list(data) && !is.object(data)))) {
     refuse("expected a data frame, a matrix, a vector or the path of a file, not ", class(data)[1])
   }
   if (is.matrix(data)) {
     rows <- rownames(data)
     columns <- matrix_columns(data)
   } else if (is.list(data)) {
-    rows <- if (is.data.frame(data) && .row_names_info(data) > 0) rownames(data)
+    rows <- if (is.data.frame(data) && .row_names_info(data) > 0) attr(data, "row.names")
     if (is.null(names(data))) refuse("the columns of a list need names")
     # A column may itself be a matrix or a data frame, and then its columns count.
     flat <- function(at) {
@@ -48,22 +51,20 @@ as_columns <- function(data) {
     columns <- list(value = data)
   }
   if (!anyDuplicated(rows)) columns <- c(if (!is.null(rows)) list(rows), columns)
-  stats::setNames(lapply(columns, as_column), as_utf8(names(columns)))
+  as.list(columns)
 }
 
-# metafor's escalc() records which columns it made, and the studies' labels. The counts beside them are not the data.
-with_escalc <- function(options) {
-  data <- options$data
-  made <- c(attr(data, "yi.names")[1], attr(data, "vi.names")[1])
-  if (!inherits(data, "escalc") || length(made) < 2 || !all(made %in% names(data))) return(options)
-  if (is.null(options$estimate) && is.null(options$events)) {
-    options$estimate <- made[1]
-    if (is.null(options[["se"]]) && is.null(options$vi)) options$vi <- made[2]
-  }
-  labels <- attr(data[[made[1]]], "slab")
-  if (is.null(options[["id"]]) && length(labels) == nrow(data) && !anyDuplicated(labels)) {
-    options$data <- c(list(slab = labels), as.list(data)[names(data) != "slab"])
-    options$id <- "slab"
-  }
-  options
+# The units' identifiers as Rust gives them, beside the values that they had in the user's column.
+identifiers <- function(reply, table) {
+  if (length(reply$id_column) == 0) return(NULL)
+  column <- table[[reply$id_column]]
+  # Without its package, such a column would lose its class when subset, and print as tiny doubles.
+  if (inherits(column, "integer64") && !requireNamespace("bit64", quietly = TRUE)) return(NULL)
+  list(column = names(table)[reply$id_column], keys = reply$tables$units$id, values = unname(column[reply$id_rows]))
+}
+
+with_identifiers <- function(columns, ids) {
+  at <- match(columns[["id"]], ids$keys)
+  if (length(at) > 0 && !anyNA(at)) columns[["id"]] <- ids$values[at]
+  columns
 }

@@ -1,21 +1,5 @@
-#' Figures
-#'
-#' Every figure of a report, as a ggplot2 object or as data.
-#'
-#' @param x A fit, a prior or a study.
-#' @param y A figure's name, from `names(sb_figures(x))` (default: the first).
-#' @param ... Not used.
-#' @return `plot()` gives a ggplot. `sb_figures()` gives a named list in which each figure has a `title`, a `caption`,
-#'   its `data`, and `layers` that name the columns to draw.
-#' @examples
-#' prior <- sb_elicit(50, clusters = 5)
-#' names(sb_figures(prior))
-#' if (requireNamespace("ggplot2")) plot(prior, "clusters")
-#' @export
 sb_figures <- function(x) part(with_page(x), "figures")
 
-#' @rdname sb_figures
-#' @export
 plot.sb_result <- function(x, y = 1, ...) {
   chkDots(...)
   if (!requireNamespace("ggplot2", quietly = TRUE)) refuse("plot() needs the ggplot2 package", is_invalid = FALSE)

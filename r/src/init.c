@@ -1,9 +1,10 @@
-/* Registers the one Rust function, from crates/stickbreak-r. */
+/* Registers the one Rust function, from crates/stickbreak-r, and a check for Ctrl-C. */
 
 #include <stdint.h>
 
 #include <Rinternals.h>
 #include <R_ext/Rdynload.h>
+#include <R_ext/Utils.h>
 
 SEXP savvy_call__ffi(SEXP, SEXP, SEXP, SEXP, SEXP, SEXP, SEXP);
 
@@ -21,8 +22,15 @@ static SEXP call(SEXP request, SEXP frames, SEXP runs, SEXP points, SEXP wants_p
     return result;
 }
 
+/* Sys.sleep(0) would do, except on Windows. */
+static SEXP check_interrupt(void) {
+    R_CheckUserInterrupt();
+    return R_NilValue;
+}
+
 void R_init_stickbreak(DllInfo *dll) {
-    static const R_CallMethodDef methods[] = {{"C_call", (DL_FUNC)&call, 7}, {NULL, NULL, 0}};
+    static const R_CallMethodDef methods[] = {
+        {"C_call", (DL_FUNC)&call, 7}, {"C_check_interrupt", (DL_FUNC)&check_interrupt, 0}, {NULL, NULL, 0}};
     R_registerRoutines(dll, NULL, methods, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
 }

@@ -4,6 +4,7 @@
 
 pub mod compare;
 mod context;
+#[cfg(feature = "clap")]
 pub mod embed;
 mod files;
 pub mod fit;

@@ -25,8 +25,8 @@ fn cells(values: &Bound<PyAny>) -> PyResult<Cells> {
 /// The columns are taken one at a time, so that only one of them is ever held as doubles.
 fn frame(columns: &Bound<PyAny>) -> PyResult<Vec<Series>> {
     let series = |column: PyResult<Bound<PyAny>>| {
-        let (name, values, order): (String, Bound<PyAny>, Vec<String>) = column?.extract()?;
-        Ok(Series { name, cells: cells(&values)?, order })
+        let (name, values, levels, is_ordered): (String, Bound<PyAny>, Vec<String>, bool) = column?.extract()?;
+        Ok(Series { name, cells: cells(&values)?, levels, is_ordered })
     };
     columns.try_iter()?.map(series).collect()
 }
@@ -66,6 +66,7 @@ fn parts(py: Python<'_>, reply: Reply) -> PyResult<Bound<'_, PyDict>> {
     parts.set_item("run", reply.run.map(|run| PyBytes::new(py, &run)))?;
     parts.set_item("html", reply.html)?;
     parts.set_item("figures", figures)?;
+    parts.set_item("id_source", reply.id_source.map(|source| (source.column, source.rows)))?;
     Ok(parts)
 }
 

@@ -1,8 +1,8 @@
 //! R's lists as requests, and its vectors as columns.
 
-use savvy::{ListSexp, NotAvailableValue, Result, Sexp, StringSexp, TypedSexp, savvy_err};
+use savvy::{ListSexp, NotAvailableValue, RealSexp, Result, Sexp, StringSexp, TypedSexp, savvy_err};
 use serde_json::{Map, Value};
-use stickbreak_commands::{Cell, embed::Series};
+use stickbreak_commands::{Cell, Cells, embed::Series};
 
 /// Hands `take` the cells of a plain vector.
 fn with_cells<T>(vector: Sexp, take: impl FnOnce(&mut dyn Iterator<Item = Cell>) -> T) -> Result<T> {
@@ -19,12 +19,24 @@ fn with_cells<T>(vector: Sexp, take: impl FnOnce(&mut dyn Iterator<Item = Cell>)
     })
 }
 
-/// Columns by name. The attribute `order` holds the levels of one that was an ordered factor.
+/// bit64 keeps each integer in the bits of a double, with the lowest for NA. As text, long identifiers stay distinct.
+fn integers_64(vector: Sexp) -> Result<Cells> {
+    let integers = RealSexp::try_from(vector)?;
+    let text =
+        |bits: &f64| Some(bits.to_bits() as i64).filter(|&value| value != i64::MIN).map(|value| value.to_string());
+    let texts: Vec<_> = integers.iter().map(text).collect();
+    Ok(texts.iter().map(|text| text.as_deref().map_or(Cell::Empty, Cell::Text)).collect())
+}
+
+/// Columns by name. One that was a factor has the attributes `factor_levels`, with its levels, and perhaps `is_ordered`.
 pub fn frame(columns: &ListSexp) -> Result<Vec<Series>> {
     let series = |(name, values): (&str, Sexp)| {
-        let order = values.get_attrib("order")?.map(StringSexp::try_from).transpose()?;
-        let order = order.iter().flat_map(StringSexp::iter).map(String::from).collect();
-        Ok(Series { name: name.to_owned(), order, cells: with_cells(values, |cells| cells.collect())? })
+        let levels = values.get_attrib("factor_levels")?.map(StringSexp::try_from).transpose()?;
+        let levels = levels.iter().flat_map(StringSexp::iter).map(String::from).collect();
+        let is_ordered = values.get_attrib("is_ordered")?.is_some();
+        let is_64_bits = values.get_class().is_some_and(|class| class.contains(&"integer64"));
+        let cells = if is_64_bits { integers_64(values)? } else { with_cells(values, |cells| cells.collect())? };
+        Ok(Series { name: name.to_owned(), cells, levels, is_ordered })
     };
     columns.iter().map(series).collect()
 }

@@ -74,7 +74,7 @@ fn columns(table: &Table) -> Result<Sexp> {
 
 pub fn reply(reply: Reply) -> Result<Sexp> {
     let run = |bytes| OwnedRawSexp::try_from_slice(bytes)?.into();
-    let parts: [(&str, &dyn Fn() -> Result<Sexp>); 8] = [
+    let parts: [(&str, &dyn Fn() -> Result<Sexp>); 10] = [
         ("text", &|| value(&json!(reply.text))),
         ("fields", &|| value(&reply.fields)),
         ("tables", &|| list(reply.tables.iter(), Some(|named| &named.0), |named| columns(&named.1))),
@@ -82,6 +82,8 @@ pub fn reply(reply: Reply) -> Result<Sexp> {
         ("run", &|| reply.run.as_ref().map_or(Ok(NullSexp.into()), run)),
         ("html", &|| value(&json!(reply.html))),
         ("figures", &|| value(&json!(reply.figures))),
+        ("id_column", &|| numbers(reply.id_source.iter().map(|source| (source.column + 1) as f64))),
+        ("id_rows", &|| numbers(reply.id_source.iter().flat_map(|source| &source.rows).map(|row| (row + 1) as f64))),
         ("figure_data", &|| list(reply.figures.iter(), None, |figure| columns(&figure.data))),
     ];
     list(parts.iter(), Some(|part| part.0), |part| part.1())

@@ -101,6 +101,6 @@ test_that("an interrupt stops a fit, and its folder keeps the draws", {
     ended <- tryCatch(sb_irt(scored, "2pl", draws = 2e4, out = folder, progress = TRUE), interrupt = class)
   })
   expect_true("interrupt" %in% ended)
-  expect_match(said, "sb_resume()", fixed = TRUE, all = FALSE)
+  expect_match(said, "sb_resume(\"", fixed = TRUE, all = FALSE)
   expect_false(sb_load(folder)$finished)
 })

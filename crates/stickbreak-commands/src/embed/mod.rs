@@ -1,26 +1,37 @@
 //! What the R and Python packages share. They convert their values to a [`Call`], and its [`Reply`] back.
 
+pub mod declared;
+mod factors;
+mod identifiers;
+mod predictive;
 mod request;
-
 mod watch;
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use serde_json::{Map, Value};
 pub use stickbreak::table::{Column, Table};
+use stickbreak_report::Block;
 pub use stickbreak_report::Figure;
 
-use crate::{Cells, Command, Context, Error, Monitor, Outcome, Result, Run, Sheet, Status, prior::ElicitRequest, text};
+use crate::{
+    Cells, Command, Context, Error, Monitor, Outcome, Page, Result, Run, Sheet, Status, prior::ElicitRequest, text,
+};
+pub use identifiers::Source;
+use request::Request;
 pub use stickbreak::message::Language;
 
 /// One column of a data frame.
+#[derive(Clone)]
 pub struct Series {
     /// Its name, which is empty for row names.
     pub name: String,
     /// Its values.
     pub cells: Cells,
-    /// Its levels from lowest to highest, if it is an ordered factor.
-    pub order: Vec<String>,
+    /// Its levels in their own order, used or not, if it is a factor or a categorical.
+    pub levels: Vec<String>,
+    /// Whether that order runs from lowest to highest.
+    pub is_ordered: bool,
 }
 
 /// A command, with the values from memory that it names.
@@ -32,7 +43,7 @@ pub struct Call {
     pub frames: Vec<(String, Vec<Series>)>,
     /// Packed runs, likewise.
     pub runs: Vec<(String, Vec<u8>)>,
-    /// Where to evaluate a law. JSON cannot hold infinity or NaN, and points may be either.
+    /// Where to evaluate a law or a density. JSON cannot hold infinity or NaN, and points may be either.
     pub points: Vec<f64>,
     /// Whether the reply is to hold the report and its figures.
     pub wants_page: bool,
@@ -56,6 +67,8 @@ pub struct Reply {
     pub html: Option<String>,
     /// The report's figures.
     pub figures: Vec<Figure>,
+    /// Where the units' identifiers came from, if that is the data frame.
+    pub id_source: Option<Source>,
     is_interrupted: bool,
 }
 
@@ -87,32 +100,72 @@ impl Call {
     }
 
     fn run(self, language: Language, monitor: &dyn Monitor) -> Result<Reply> {
-        let mut command = request::read(self.request)?;
+        let mut context = Context::new(monitor);
+        context.keeps_page = self.wants_page;
+        for (name, bytes) in self.runs {
+            context = context.with_run(name, Arc::new(Run::from_bytes(&bytes)?));
+        }
+        if let Some(outcome) = predict(&self.request, &self.points, &context)? {
+            return Reply::new(outcome, language);
+        }
+        let mut request = Request::new(self.request)?;
+        let data = self.frames.iter().find(|(name, _)| request.values("file").contains(name));
+        let data = data.map(|(_, frame)| frame.clone()).unwrap_or_default();
+        factors::adopt_order(&mut request, &data)?;
+        for (name, frame) in self.frames {
+            let columns = frame.into_iter().map(|series| (series.name, series.cells));
+            context = context.with_sheet(name, Sheet::new(columns.collect())?);
+        }
+        let mut command = request.command()?;
         match &mut command {
             Command::Law(request) => request.at = self.points,
             Command::Prior(request) | Command::Elicit(ElicitRequest { request, .. }) => {
                 request.extras.figures = self.wants_page
             }
-            Command::Irt(request) => request::adopt_order(request, &self.frames)?,
             _ => {}
         }
-        let mut context = Context::new(monitor);
-        context.keeps_page = self.wants_page;
-        for (name, frame) in self.frames {
-            let columns = frame.into_iter().map(|series| (series.name, series.cells));
-            context = context.with_sheet(name, Sheet::new(columns.collect())?);
-        }
-        for (name, bytes) in self.runs {
-            context = context.with_run(name, Arc::new(Run::from_bytes(&bytes)?));
-        }
-        Reply::new(command.run(&context)?, language)
+        let outcome = command.run(&context)?;
+        let may_be_id = |column: &str| match request.values("id") {
+            [id] => id.trim().to_lowercase() == column.trim().to_lowercase(),
+            _ => outcome.run.iter().all(|run| run.account.unused.iter().all(|unused| unused != column.trim())),
+        };
+        let ids = outcome.table("units").and_then(|units| units.text("id"));
+        let id_source = ids.and_then(|ids| Source::find(ids, &data, may_be_id));
+        Ok(Reply { id_source, ..Reply::new(outcome, language)? })
     }
+}
+
+/// Answers the requests behind a fit's methods, which are no commands. The fit is lent as `fit`.
+fn predict(request: &Map<String, Value>, points: &[f64], context: &Context) -> Result<Option<Outcome>> {
+    let run = || context.run(Path::new("fit"));
+    let count = |name: &str| {
+        let whole = request.get(name).and_then(Value::as_u64);
+        whole.ok_or_else(|| Error::Invalid(format!("{name} must be a whole number, 0 or more").into()))
+    };
+    Ok(Some(match request.get("command").and_then(Value::as_str) {
+        Some("fitted") => predictive::fitted(&run()?.fit, context)?,
+        Some("replicates") => predictive::replicates(&run()?.fit, count("nsim")? as usize, count("seed")?, context)?,
+        Some("density-at") => predictive::density(&run()?.fit, points, context)?,
+        _ => return Ok(None),
+    }))
+}
+
+/// The report's account of the methods, with an empty line between paragraphs.
+fn methods(page: &Page) -> Option<String> {
+    let section = page.sections.iter().find(|section| section.title == "Methods")?;
+    let paragraphs =
+        section.blocks.iter().filter_map(|block| if let Block::Text(text) = block { Some(&**text) } else { None });
+    Some(paragraphs.collect::<Vec<_>>().join("\n\n"))
 }
 
 impl Reply {
     fn new(outcome: Outcome, language: Language) -> Result<Self> {
         let Outcome { json: mut fields, mut tables, run, page, .. } = outcome;
         tables.extend(run.iter().filter(|run| run.is_finished).map(|run| ("draws".into(), run.fit.draws_table())));
+        identifiers::restore_integers(&mut tables);
+        if let Some(methods) = page.as_ref().filter(|_| run.is_some()).and_then(methods) {
+            fields["methods"] = methods.into();
+        }
         // Where a name is both, a list of rows only repeats the table, but an object holds the table and more.
         tables.retain(|(name, _)| !fields[name].is_object());
         if let Some(fields) = fields.as_object_mut() {
@@ -126,6 +179,7 @@ impl Reply {
             run: run.map(|run| run.to_bytes()).transpose()?,
             html: page.as_ref().map(|page| page.html()),
             figures: page.iter().flat_map(|page| page.figures().cloned()).collect(),
+            id_source: None,
             is_interrupted: outcome.status == Status::Interrupted,
         })
     }

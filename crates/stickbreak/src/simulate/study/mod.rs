@@ -5,6 +5,7 @@
 
 mod plan;
 mod results;
+mod settings;
 mod task;
 
 pub use plan::Plan;

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::Task;
+use super::{Task, settings::read};
 use crate::numerics::random::stream;
 use crate::options::{Family, FitOptions};
 use crate::simulate::Design;
@@ -49,10 +49,10 @@ fn options<T: Default + Serialize + DeserializeOwned>(settings: &Settings, place
     let known = json!(T::default());
     for (name, value) in settings {
         require!(known.get(name).is_some(), "the plan's {place} has no setting named {name}");
-        T::deserialize(json!({name: value}))
+        read::<T>(&json!({name: value}))
             .map_err(|cause| Error::Invalid(message!("{name} in the plan's {place} is wrong: {cause}")))?;
     }
-    T::deserialize(settings).map_err(|cause| Error::Invalid(message!("the plan's {place} is wrong: {cause}")))
+    read(&json!(settings)).map_err(|cause| Error::Invalid(message!("the plan's {place} is wrong: {cause}")))
 }
 
 fn table<'a>(value: &'a Value, place: &str) -> Result<&'a Settings> {
@@ -90,7 +90,7 @@ impl Plan {
     /// Reads a plan from the tables of its file.
     pub fn new(tables: &Value) -> Result<Self> {
         let written =
-            Written::deserialize(tables).map_err(|cause| Error::Invalid(message!("the plan is wrong: {cause}")))?;
+            read::<Written>(tables).map_err(|cause| Error::Invalid(message!("the plan is wrong: {cause}")))?;
         let Written { seed, replications, .. } = written;
         require!(replications > 0 && !written.priors.is_empty(), "a plan needs at least one replication and one prior");
         let (mut designs, mut factors) = (Vec::<Design>::new(), Vec::new());

@@ -1,0 +1,2 @@
+fit <- sb_density(precip[1:40], seed = 1)
+head(fit$density)
