@@ -28,7 +28,7 @@ struct Arguments {
 pub fn run(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
     let arguments = match Arguments::try_parse_from(arguments) {
         Ok(arguments) => arguments,
-        Err(usage) => return if usage.print().is_ok() { usage.exit_code() as u8 } else { 1 },
+        Err(usage) => return if unless_closed(usage.print()).is_ok() { usage.exit_code() as u8 } else { 1 },
     };
     execute(arguments).unwrap_or_else(|error| {
         tell(&format!("error: {error}"));
@@ -43,10 +43,15 @@ fn execute(arguments: Arguments) -> Result<u8> {
         context.saves_by_default = true;
         arguments.command.run(&context)?
     };
-    let printed = print(&outcome, arguments.json);
+    let printed = unless_closed(print(&outcome, arguments.json));
     outcome.notes.iter().for_each(|note| tell(&format!("warning: {note}")));
     printed.map_err(|cause| Error::Failed(format!("cannot write to standard output: {cause}")))?;
     Ok(outcome.status.exit_code())
+}
+
+/// A reader that closes the pipe, as `head` does, has had all that it wants.
+fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|cause| if cause.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(cause) })
 }
 
 fn print(outcome: &Outcome, as_json: bool) -> io::Result<()> {

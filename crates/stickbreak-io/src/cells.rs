@@ -2,7 +2,9 @@
 
 use std::{borrow::Cow, hash::BuildHasher};
 
-use hashbrown::{DefaultHashBuilder, HashTable, hash_table::Entry};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable, hash_table::Entry};
+
+use crate::spelling;
 
 /// One cell.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -47,7 +49,7 @@ impl<'a> Cell<'a> {
             Self::Number(value) if value.is_nan() => Self::Empty,
             // Adding zero turns -0 into 0, so that equal numbers have equal bits.
             Self::Number(value) => Self::Number(value + 0.0),
-            Self::Text(text) => match text.trim() {
+            Self::Text(text) => match spelling::trimmed(text) {
                 "" => Self::Empty,
                 text => Self::Text(text),
             },
@@ -114,9 +116,76 @@ pub struct Cells {
     text: String,
     levels: Vec<Level>,
     codes: Codes,
+    declared: Vec<String>,
+    is_ordered: bool,
+    /// What a statistics package calls each of the column's codes, from the lowest code.
+    value_labels: Vec<(f64, String)>,
 }
 
 impl Cells {
+    /// Adds the levels that a factor declares. Ordered ones run from lowest to highest.
+    pub fn with_levels(self, levels: Vec<String>, is_ordered: bool) -> Self {
+        Self { declared: levels, is_ordered, ..self }
+    }
+
+    /// The levels that were declared, if any.
+    pub fn declared_levels(&self) -> &[String] {
+        &self.declared
+    }
+
+    /// Adds the words for the column's codes. The cells stay numbers.
+    pub fn with_value_labels(self, mut value_labels: Vec<(f64, String)>) -> Self {
+        value_labels.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Self { value_labels, ..self }
+    }
+
+    /// The column as a factor of words in the order of their codes, if every code has its own word. Otherwise as it is.
+    pub fn labelled(&self) -> Cow<'_, Self> {
+        let word = |cell| match cell {
+            Cell::Number(code) => {
+                self.value_labels.iter().find(|(own, _)| *own == code).map(|(_, word)| Cell::Text(word))
+            }
+            other => other.is_missing().then_some(Cell::Empty),
+        };
+        let words: Option<Vec<Cell>> = self.levels().map(word).collect();
+        let levels: Vec<String> =
+            self.value_labels.iter().map(|(_, word)| spelling::trimmed(word).to_owned()).collect();
+        let is_distinct = !levels.is_empty() && levels.iter().collect::<hashbrown::HashSet<_>>().len() == levels.len();
+        words.filter(|_| is_distinct).map_or(Cow::Borrowed(self), |words| {
+            Cow::Owned((0..self.rows()).map(|row| words[self.level(row)]).collect::<Self>().with_levels(levels, false))
+        })
+    }
+
+    /// The declared levels, if they have an order.
+    pub(crate) fn order(&self) -> &[String] {
+        if self.is_ordered { &self.declared } else { &[] }
+    }
+
+    /// These rows alone.
+    pub(crate) fn subset(&self, rows: &[usize]) -> Self {
+        let cells: Self = rows.iter().map(|&row| self.get(row)).collect();
+        cells.with_levels(self.declared.clone(), self.is_ordered).with_value_labels(self.value_labels.clone())
+    }
+
+    /// Makes one level of texts that look alike, under the shortest of their spellings.
+    fn unified(self) -> Self {
+        let texts = || self.levels().filter_map(|cell| if let Cell::Text(text) = cell { Some(text) } else { None });
+        if self.text.is_ascii() || texts().all(|text| spelling::canonical(text) == text) {
+            return self;
+        }
+        let mut shortest = HashMap::new();
+        for text in texts() {
+            let kept = shortest.entry(spelling::canonical(text)).or_insert(text);
+            *kept = std::cmp::min_by_key(*kept, text, |text| text.len());
+        }
+        let respell =
+            |cell| if let Cell::Text(text) = cell { Cell::Text(shortest[&spelling::canonical(text)]) } else { cell };
+        let levels: Vec<Cell> = self.levels().map(respell).collect();
+        let mut builder = CellsBuilder::with_room(self.rows());
+        (0..self.rows()).for_each(|row| builder.push(levels[self.level(row)]));
+        builder.cells
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         match &self.codes {
@@ -196,7 +265,14 @@ pub(crate) struct CellsBuilder {
 impl Default for CellsBuilder {
     fn default() -> Self {
         Self {
-            cells: Cells { text: String::new(), levels: Vec::new(), codes: Codes::Narrow(Vec::new()) },
+            cells: Cells {
+                text: String::new(),
+                levels: Vec::new(),
+                codes: Codes::Narrow(Vec::new()),
+                declared: Vec::new(),
+                is_ordered: false,
+                value_labels: Vec::new(),
+            },
             shortcuts: [UNSEEN; 196],
             seen: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
@@ -230,7 +306,7 @@ impl CellsBuilder {
 
     fn intern(&mut self, cell: Cell) -> u32 {
         let cell = cell.tidied();
-        let Cells { text, levels, codes } = &mut self.cells;
+        let Cells { text, levels, codes, .. } = &mut self.cells;
         let at = |code: &u32| levels[*code as usize].cell(text);
         match self.seen.entry(cell.hash(&self.hasher), |code| at(code) == cell, |code| at(code).hash(&self.hasher)) {
             Entry::Occupied(entry) => *entry.get(),
@@ -255,6 +331,6 @@ impl CellsBuilder {
     }
 
     pub(crate) fn finish(self) -> Cells {
-        self.cells
+        self.cells.unified()
     }
 }

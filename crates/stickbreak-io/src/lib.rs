@@ -2,17 +2,20 @@
 //!
 //! A file, or columns from R or Python, becomes a [`Sheet`], and a sheet becomes a [`Reading`] of checked data.
 
+mod access;
 pub mod anchors;
 mod cells;
 pub mod effects;
 mod error;
 pub mod file;
+mod identity;
 mod measurements;
 mod number;
 pub mod phrase;
 pub mod responses;
 pub mod run;
 mod sheet;
+mod spelling;
 pub mod values;
 pub mod write;
 
@@ -55,7 +58,7 @@ pub struct Account {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default)]
 pub struct CommonColumns {
-    /// The column that identifies each unit (default: recognised by its name)
+    /// The column that identifies each unit, or several with commas between them (default: recognised by its name)
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
     pub id: Option<String>,
     /// Codes that mean no value, beside an empty cell, NA, NaN and a full stop

@@ -4,7 +4,7 @@ use stickbreak::{Message, flag, message};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cell, CommonColumns, Result, Sheet, refuse};
+use crate::{Cell, CommonColumns, Result, Sheet, refuse, spelling};
 
 /// What stands between the whole part of a number and its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ fn spelled(text: &str, mark: Mark) -> Option<f64> {
     if text.bytes().all(|byte| byte.is_ascii_graphic() && byte != b',' && byte != grouping as u8) {
         return text.parse().ok();
     }
-    let text = text.replace('\u{2212}', "-").replace([' ', '\u{a0}', '\u{202f}'], &grouping.to_string());
+    let text = spelling::canonical(text).replace('\u{2212}', "-").replace(' ', &grouping.to_string());
     let (whole, fraction) = text.split_once(decimal).unwrap_or((&text, ""));
     if let Some((lead, groups)) = whole.trim_start_matches(['-', '+']).split_once(grouping) {
         let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
@@ -43,7 +43,7 @@ pub(crate) fn lenient(cell: Cell) -> Option<f64> {
     match cell {
         _ if cell.is_missing() => None,
         Cell::Number(value) => Some(value),
-        Cell::Text(text) if !text.contains(|letter: char| letter.is_ascii_digit()) => None,
+        Cell::Text(text) if !text.contains(char::is_numeric) => None,
         Cell::Text(text) if text.contains(',') => spelled(text, Mark::Comma).or_else(|| spelled(text, Mark::Point)),
         Cell::Text(text) => spelled(text, Mark::Point),
         Cell::Empty | Cell::Logical(_) => None,
@@ -60,12 +60,28 @@ pub(crate) fn logical(cell: Cell) -> Option<bool> {
     }
 }
 
-/// Whether a cell is the code that the user typed: the same number, or the same text in any case.
+/// A single-precision number as the decimal that was stored in it: 0.1, and not 0.10000000149.
+#[cfg(any(feature = "parquet", feature = "stata"))]
+pub(crate) fn widened(value: f32) -> f64 {
+    if value == (value as i32) as f32 {
+        value.into()
+    } else {
+        zmij::Buffer::new().format(value).parse().unwrap_or(f64::NAN)
+    }
+}
+
+/// Whether a cell is the code that the user typed: the same number, or the same text in any case. A comma would part
+/// a list of codes, so `?` stands for one.
 pub(crate) fn is_code(cell: Cell, code: &str) -> bool {
     let code = code.trim();
     match (lenient(cell), lenient(Cell::Text(code))) {
-        (Some(value), Some(code)) => value == code,
-        _ => cell.label().to_lowercase() == code.to_lowercase(),
+        // A data frame may have held the number in single precision.
+        (Some(value), Some(code)) => value == code || code.fract() != 0.0 && value == f64::from(code as f32),
+        (None, None) => {
+            let (label, code) = (spelling::folded(&cell.label()), spelling::folded(code));
+            label == code || label.contains(',') && label.replace(',', "?") == code
+        }
+        _ => false,
     }
 }
 
@@ -125,7 +141,10 @@ impl<'a> Numbers<'a> {
             },
         };
         value.ok_or_else(|| {
-            let Some(codes) = self.missing else { return "which is not a number".into() };
+            // Text such as <0.01 or 12% holds a value, which must not be thrown away as missing.
+            let Some(codes) = self.missing.filter(|_| !text.contains(char::is_numeric)) else {
+                return "which is not a number".into();
+            };
             let missing = flag::MISSING.texts(codes.iter().map(String::as_str).chain([&*text]));
             message!("which is not a number; correct it, or add {missing} if it means no value")
         })

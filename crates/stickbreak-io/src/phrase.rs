@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use stickbreak::{Message, message::Usage};
+
 /// Up to `most` things with commas between them, and how many more there are.
 pub fn list(things: impl IntoIterator<Item: Display>, most: usize) -> String {
     let mut things = things.into_iter();
@@ -10,6 +12,12 @@ pub fn list(things: impl IntoIterator<Item: Display>, most: usize) -> String {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
+}
+
+/// The first few of several things to type, of which one is right.
+pub(crate) fn choice(usages: impl ExactSizeIterator<Item = Usage>) -> Message {
+    let rest = (usages.len() > 4).then(|| "the like".into());
+    Message::join(usages.take(4).map(Message::new).chain(rest), " or ")
 }
 
 /// The user's text in quotation marks, cut short if it is long.

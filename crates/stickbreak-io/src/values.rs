@@ -5,13 +5,13 @@ use stickbreak::{data::Observations, flag};
 use crate::{
     CommonColumns, Reading, Result, Sheet,
     measurements::{self, Measured},
-    number::{self, Numbers},
+    number::Numbers,
     phrase, refuse,
 };
 
 /// Reads the named column, or else the only one that holds numbers and is no identifier.
 pub fn read(sheet: &Sheet, options: &CommonColumns, column: Option<&str>) -> Result<Reading> {
-    sheet.check_rows()?;
+    let sheet = &*sheet.of_units(options, &[])?;
     let column = match column {
         Some(name) => sheet.named(name, flag::COLUMN)?,
         None => only_column(sheet, options)?,
@@ -27,20 +27,23 @@ fn only_column(sheet: &Sheet, options: &CommonColumns) -> Result<usize> {
         return Ok(0);
     }
     let labels = [measurements::identifier(sheet, options, &[])?, sheet.row_names()];
-    let others: Vec<usize> = sheet.columns().filter(|&column| !labels.contains(&Some(column))).collect();
+    let others: Vec<usize> = sheet
+        .columns()
+        .filter(|&column| !labels.contains(&Some(column)) && !sheet.id_parts.contains(&column))
+        .collect();
     // An empty column could be the one that was meant, so it keeps another from being taken in its place.
     let may_be_numeric = |&column: &usize| {
         let mut cells = sheet.cells(column).levels();
         cells.clone().all(|cell| cell.is_missing()) || cells.any(|cell| cell.label().contains(|c: char| c.is_numeric()))
     };
-    let is_numeric = |column| sheet.cells(column).levels().any(|cell| number::lenient(cell).is_some());
+
     match (&others[..], &others.iter().copied().filter(may_be_numeric).collect::<Vec<_>>()[..]) {
         (&[column], _) | (_, &[column]) => Ok(column),
         (_, []) => refuse!("no column holds numbers; the columns are {}", sheet.listing()),
         (_, several) => refuse!(
-            "the values could be in any of the columns {}; choose one, as in {}",
+            "the values could be in any of the columns {}; choose one with {}",
             phrase::list(several.iter().map(|&column| sheet.name(column)), 30),
-            flag::COLUMN.text(sheet.name(several.iter().copied().find(|&at| is_numeric(at)).unwrap_or(several[0])))
+            phrase::choice(several.iter().map(|&column| flag::COLUMN.text(sheet.name(column))))
         ),
     }
 }

@@ -11,26 +11,39 @@ use stickbreak::{
     table::{Column, Table},
 };
 
-use crate::{Error, Result};
+use crate::{Error, Result, access};
 
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
-/// Text with a leading apostrophe if a spreadsheet would otherwise run it as a formula.
+fn is_like_formula(text: &str) -> bool {
+    text.trim_start_matches('\'').starts_with(FORMULA_STARTS)
+}
+
+/// Text with a leading apostrophe if a spreadsheet would otherwise run it as a formula. Text that looks defused
+/// already gets one more, so that [`restored`] cannot take its own.
 fn defused(text: &str) -> Cow<'_, str> {
     let is_number = || text.parse().is_ok_and(f64::is_finite);
-    if text.starts_with(FORMULA_STARTS) && !is_number() { format!("'{text}").into() } else { text.into() }
+    if is_like_formula(text) && !is_number() { format!("'{text}").into() } else { text.into() }
 }
 
 /// Text as it was before it was [`defused`].
 pub(crate) fn restored(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS)).unwrap_or(text)
+    text.strip_prefix('\'').filter(|rest| is_like_formula(rest)).unwrap_or(text)
+}
+
+/// The writer's own conversion hides the kind of a failure, such as a closed pipe.
+fn unwrapped(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
+    }
 }
 
 /// Writes a table as CSV. Numbers read back exactly, and one that does not exist is `NA`.
 pub fn csv(table: &Table, out: impl Write) -> io::Result<()> {
     let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
     let (mut real, mut whole) = (zmij::Buffer::new(), itoa::Buffer::new());
-    writer.write_record(table.columns().iter().map(|(name, _)| defused(name).into_owned()))?;
+    writer.write_record(table.columns().iter().map(|(name, _)| defused(name).into_owned())).map_err(unwrapped)?;
     let mut record = csv::ByteRecord::new();
     for row in 0..table.rows() {
         record.clear();
@@ -49,7 +62,7 @@ pub fn csv(table: &Table, out: impl Write) -> io::Result<()> {
                 Column::Text(values) => record.push_field(defused(&values[row]).as_bytes()),
             }
         }
-        writer.write_byte_record(&record)?;
+        writer.write_byte_record(&record).map_err(unwrapped)?;
     }
     writer.flush()
 }
@@ -77,14 +90,15 @@ pub fn file(path: &Path, force: bool, fill: impl FnOnce(&mut dyn Write) -> io::R
     check_free(path, force)?;
     let write = || {
         std::fs::create_dir_all(parent(path))?;
-        // A plain `File` gets the user's usual permissions, where a temporary file would be private.
+        let earlier = path.metadata().ok();
         let aside = tempfile::Builder::new()
             .prefix(".stickbreak-")
-            .make_in(parent(path), |path| std::fs::File::create_new(path))?;
+            .make_in(parent(path), |path| access::create(path, earlier.is_some()))?;
         let mut out = BufWriter::new(aside.as_file());
         fill(&mut out)?;
         out.flush()?;
         drop(out);
+        earlier.iter().try_for_each(|earlier| access::inherit(aside.path(), earlier))?;
         if force { aside.persist(path) } else { aside.persist_noclobber(path) }?;
         Ok(())
     };

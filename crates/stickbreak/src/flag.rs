@@ -91,4 +91,5 @@ names! { Flag:
     VARIANCE
     VI
     WRONG
+    REPEATS
 }

@@ -30,12 +30,12 @@ fn a_kill_leaves_the_earlier_run_or_the_whole_new_one() {
         child.wait().unwrap();
 
         assert!(scratch.path(&out).exists() || !replaces, "round {round} lost the earlier run");
-        for folder in scratch.path(&round.to_string()).read_dir().unwrap().map(|entry| entry.unwrap().path()) {
-            let looks_finished = fs::read(folder.join("run.json")).is_ok_and(|bytes| bytes.ends_with(b"}\n"));
-            if looks_finished || folder.ends_with("run") {
-                let found = files(&folder);
-                assert!(found == new || replaces && found == earlier, "round {round} left {folder:?} in part");
-            }
+        // Whatever next saves there finishes a replacement that was decided, and clears away one that was not.
+        scratch.run(&format!("{} --chains 0 --force", line(2, &out).replace("--chains 1", ""))).ends(2, &[]);
+        if scratch.path(&out).exists() {
+            let mut found = scratch.files(&out);
+            found.retain(|name, _| !name.starts_with('.'));
+            assert!(found == new || replaces && found == earlier, "round {round} left {:?}", found.keys());
         }
     }
 }
@@ -96,14 +96,14 @@ fn a_failed_write_is_reported_and_harms_nothing() {
 }
 
 #[test]
-fn a_closed_pipe_is_reported_and_the_run_is_still_saved() {
+fn a_closed_pipe_ends_quietly_and_the_run_is_still_saved() {
     let scratch = Scratch::new();
     let mut command = scratch.command(&format!("effects - {BRIEF}"));
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     child.stdin.take().unwrap().write_all(scratch.read("eight_schools.csv").as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8(output.stderr).unwrap().contains("cannot write to standard output"));
+    assert_eq!(output.status.code(), Some(3), "the status is still that of the brief fit");
+    assert!(!String::from_utf8(output.stderr).unwrap().contains("error"));
     assert!(scratch.path("stdin-run/run.json").exists());
 }

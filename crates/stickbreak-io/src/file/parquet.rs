@@ -93,7 +93,7 @@ fn push(field: Field, cells: &mut CellsBuilder) {
         Field::Int(value) => cells.push(Cell::Number(value.into())),
         // A longer identifier would lose digits as a real number.
         Field::Long(value) if value.unsigned_abs() < 1 << 53 => cells.push(Cell::Number(value as f64)),
-        Field::Float(value) => cells.push(Cell::Number(value.into())),
+        Field::Float(value) => cells.push(Cell::Number(crate::number::widened(value))),
         Field::Double(value) => cells.push(Cell::Number(value)),
         Field::Str(text) => cells.push(Cell::Text(&text)),
         other => cells.push(Cell::Text(&other.to_string())),

@@ -1,5 +1,7 @@
 //! Stops on columns that cannot be items and cells that fit no category, and says how to go on.
 
+use std::collections::BTreeMap;
+
 use hashbrown::HashMap;
 use stickbreak::words::counted;
 use stickbreak::{
@@ -10,8 +12,19 @@ use stickbreak::{
     options::ItemModel,
 };
 
-use super::{Candidate, Survey, Tally, scale, scoring::Meaning};
-use crate::{Cell, Error, Result, number, phrase};
+use super::{Candidate, Layout, Survey, Tally, people, scale, scoring::Meaning};
+use crate::{Cell, Error, Result, number, phrase, spelling};
+
+/// Words for the two answers to an item, with the lower first.
+const PAIRS: [[&str; 2]; 7] = [
+    ["no", "yes"],
+    ["n", "y"],
+    ["incorrect", "correct"],
+    ["wrong", "right"],
+    ["wrong", "correct"],
+    ["fail", "pass"],
+    ["disagree", "agree"],
+];
 
 impl<'a> Candidate<'a> {
     fn strays(&self) -> impl Iterator<Item = &Tally<'a>> {
@@ -20,6 +33,22 @@ impl<'a> Candidate<'a> {
 
     fn stray_cells(&self) -> usize {
         self.strays().map(|tally| tally.count).sum()
+    }
+
+    /// Whether a stray cell looks like an answer that is spelt oddly or is worth part of a point. No flag mends that.
+    fn is_near_answer(&self, cell: Cell) -> bool {
+        let (low, high) =
+            (self.codes.iter().copied().min().unwrap_or(0), self.codes.iter().copied().max().unwrap_or(0));
+        let text = spelling::folded(&cell.label());
+        let mut numbers =
+            text.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse::<i64>().ok());
+        match number::lenient(cell) {
+            Some(value) => value.fract() != 0.0 && (low as f64..=high as f64).contains(&value),
+            None => {
+                numbers.next().is_some_and(|code| self.codes.contains(&code))
+                    || ["yes", "correct", "right"].contains(&&*text)
+            }
+        }
     }
 
     /// Why this is no item at all, as against an item with some stray cells.
@@ -45,6 +74,7 @@ pub(super) fn check_columns(survey: &Survey) -> Result<()> {
 
 /// Checks new people's answers against the codes of a fit.
 pub(super) fn check_scored(survey: &Survey) -> Result<()> {
+    fail(foreign_row(survey, &survey.candidates.iter().collect::<Vec<_>>()))?;
     fail(strays(survey, &survey.candidates.iter().collect::<Vec<_>>(), &"are not among the fit's categories".into()))
 }
 
@@ -64,6 +94,7 @@ pub(super) fn check_new(survey: &mut Survey, model: ItemModel) -> Result<()> {
             None => items.push(candidate),
         }
     }
+    fail(foreign_row(survey, &items))?;
     let fault = match () {
         () if has_key => "are not among the options that the key implies".into(),
         () if is_declared => message!("are not among the {CATEGORIES}"),
@@ -84,6 +115,37 @@ pub(super) fn check_new(survey: &mut Survey, model: ItemModel) -> Result<()> {
 
 fn fail(lines: Vec<Message>) -> Result<()> {
     if lines.is_empty() { Ok(()) } else { Err(Error::Invalid(Message::join(lines, "\n"))) }
+}
+
+/// Where the first 0 is.
+pub(super) fn first_zero(survey: &Survey) -> Option<String> {
+    let tallies = survey.candidates.iter().flat_map(|item| item.tallies.iter().map(move |tally| (item, tally)));
+    let zeros = tallies.filter(|(_, tally)| tally.meaning == Meaning::Code(0));
+    zeros.min_by_key(|(_, tally)| tally.first_row).map(|(item, tally)| cite(survey, item, tally.first_row))
+}
+
+/// Names a row that is mostly cells which no other row has, such as a heading or a subtotal. Taking those cells as
+/// missing or wrong would make a person of it.
+fn foreign_row(survey: &Survey, items: &[&Candidate]) -> Vec<Message> {
+    let sheet = survey.sheet;
+    let is_code = |tally: &Tally| matches!(tally.meaning, Meaning::Code(code) if code < 0 || code.to_string().starts_with(['7', '8', '9']));
+    let mut rows: BTreeMap<usize, Vec<Cell>> = BTreeMap::new();
+    for tally in items.iter().flat_map(|item| item.strays()).filter(|tally| tally.count <= 3 && !is_code(tally)) {
+        rows.entry(tally.first_row).or_default().push(tally.cell);
+    }
+    let is_foreign = |(row, cells): &(&usize, &Vec<Cell>)| {
+        // One word throughout, such as "absent", is a person's, unless it stands right under the names.
+        let is_varied = cells.iter().any(|cell| *cell != cells[0]) || **row == 0 && number::lenient(cells[0]).is_none();
+        matches!(survey.layout, Layout::Wide(_)) && cells.len() > 1 && 2 * cells.len() > items.len() && is_varied
+    };
+    let describe = |(&row, cells): (&usize, &Vec<Cell>)| {
+        let cells = phrase::list(cells.iter().map(|cell| phrase::quoted(&cell.label())), 3);
+        message!(
+            "{} holds {cells} where answers should be. Remove the row if it is not a person, or else correct it.",
+            sheet.place(row)
+        )
+    };
+    rows.iter().filter(is_foreign).take(5).map(describe).collect()
 }
 
 fn first_stray(survey: &Survey, candidate: &Candidate) -> String {
@@ -107,8 +169,36 @@ fn columns(survey: &Survey, unfit: &[(&Candidate, String)]) -> Vec<Message> {
         let place = first.map_or(String::new(), |row| format!(", from {}", survey.sheet.place(row)));
         lines.push(message!("  {} {reason}{place}", candidate.name));
     }
-    let names = unfit.iter().map(|(candidate, _)| &candidate.name);
-    lines.push(message!("To go on without, add {}", flag::EXCLUDE.texts(survey.options.exclude.iter().chain(names))));
+    if unfit.len() == survey.candidates.len() {
+        lines.push("That leaves no item. The table needs a column for each item, or a row for each answer.".into());
+        return lines;
+    }
+    let without = |kept: Option<usize>| {
+        let names = unfit.iter().filter(|(item, _)| Some(item.column) != kept).map(|(item, _)| &item.name);
+        let names: Vec<_> = survey.options.exclude.iter().chain(names).collect();
+        (!names.is_empty()).then(|| flag::EXCLUDE.texts(names))
+    };
+    // Leaving an identifier out would hide its repeats.
+    let may_identify = |column: &usize| {
+        let cells = survey.sheet.cells(*column);
+        let is_label =
+            |cell: Cell| !cell.is_missing() && number::lenient(cell).is_none_or(|value| value.fract() == 0.0);
+        *column == 0 && people::is_personal(cells) && cells.levels().all(is_label)
+    };
+    let lacks_id = matches!(&survey.layout, Layout::Wide(wide) if !wide.has_identifier());
+    let id = unfit
+        .iter()
+        .filter(|(item, _)| lacks_id && item.objection.is_none())
+        .map(|(item, _)| item.column)
+        .find(may_identify);
+    lines.extend(match id {
+        Some(id) => Some(message!(
+            "If {} identifies people, add {}",
+            survey.sheet.name(id),
+            ID.text(survey.sheet.name(id)).and(without(Some(id)))
+        )),
+        None => without(None).map(|usage| message!("To go on without, add {usage}")),
+    });
     lines.push(message!("Or name the items with {ITEMS}, and an identifier with {ID}."));
     lines
 }
@@ -117,6 +207,7 @@ fn strays(survey: &Survey, items: &[&Candidate], fault: &Message) -> Vec<Message
     struct Stray<'a> {
         label: String,
         cells: usize,
+        is_near_answer: bool,
         first: (usize, &'a Candidate<'a>),
     }
     let mut found: Vec<Stray> = Vec::new();
@@ -124,7 +215,12 @@ fn strays(survey: &Survey, items: &[&Candidate], fault: &Message) -> Vec<Message
     for (item, tally) in items.iter().flat_map(|&item| item.strays().map(move |tally| (item, tally))) {
         let label = number::lenient(tally.cell).map_or(tally.cell, Cell::Number).label().into_owned();
         let position = *positions.entry(label.clone()).or_insert(found.len());
-        found.extend((position == found.len()).then_some(Stray { label, cells: 0, first: (tally.first_row, item) }));
+        found.extend((position == found.len()).then_some(Stray {
+            label,
+            cells: 0,
+            is_near_answer: item.is_near_answer(tally.cell),
+            first: (tally.first_row, item),
+        }));
         let stray = &mut found[position];
         stray.cells += tally.count;
         if tally.first_row < stray.first.0 {
@@ -137,14 +233,21 @@ fn strays(survey: &Survey, items: &[&Candidate], fault: &Message) -> Vec<Message
     const SHOWN: usize = 20;
     found.sort_by_key(|stray| std::cmp::Reverse(stray.cells));
     let mut lines = vec![message!("some answers {fault}:")];
-    for Stray { label, cells, first: (row, item) } in found.iter().take(SHOWN) {
+    for Stray { label, cells, first: (row, item), .. } in found.iter().take(SHOWN) {
         let (label, cells) = (phrase::quoted(label), counted(*cells, "cell"));
         lines.push(message!("  {label} in {cells}; {}", cite(survey, item, *row)));
     }
     lines.extend((found.len() > SHOWN).then(|| message!("  and {} more", found.len() - SHOWN)));
-    let with = |flag: Flag, given: &[String]| {
-        flag.texts(given.iter().chain(found.iter().take(SHOWN).map(|stray| &stray.label)))
-    };
+    let (answers, codes): (Vec<&Stray>, Vec<&Stray>) = found.iter().partition(|stray| stray.is_near_answer);
+    if !answers.is_empty() {
+        let labels = phrase::list(answers.iter().map(|stray| phrase::quoted(&stray.label)), 5);
+        lines.push(message!("Correct {labels} in the table: an answer is one whole code."));
+    }
+    // Dozens of different values are not codes for no answer.
+    if codes.is_empty() || found.len() > SHOWN {
+        return lines;
+    }
+    let with = |flag: Flag, given: &[String]| flag.texts(given.iter().chain(codes.iter().map(|stray| &stray.label)));
     let scoring = &survey.account.scoring;
     lines.push(message!("If they mean no answer, add {}", with(flag::MISSING, &scoring.missing)));
     lines.push(message!("To score them as wrong, add {}", with(flag::WRONG, &scoring.wrong)));
@@ -170,14 +273,18 @@ fn words(survey: &Survey) -> Vec<Message> {
         worded.iter().flat_map(|item| &item.tallies).filter(is_word).map(|at| at.cell.label()).collect();
     labels.sort_unstable();
     labels.dedup();
-    vec![
-        message!("the answers are text ({}): {}.", phrase::list(labels, 12), first_stray(survey, first)),
-        message!("If they are raw answers, give the right ones with {KEY}, as a list or a file."),
-        message!(
-            "If they are categories, list them from lowest to highest with {CATEGORIES}, as in {}.",
-            CATEGORIES.texts(["no", "yes"])
-        ),
-    ]
+    let own = |word: &str| labels.iter().find(|label| label.eq_ignore_ascii_case(word));
+    let pair = PAIRS.iter().find_map(|&[low, high]| Some([own(low)?, own(high)?]));
+    let mut lines =
+        vec![message!("the answers are text ({}): {}.", phrase::list(&labels, 12), first_stray(survey, first))];
+    match pair.filter(|pair| labels.iter().all(|label| pair.iter().any(|word| word.eq_ignore_ascii_case(label)))) {
+        Some(pair) => {
+            lines.push(message!("If {} is the higher answer to every item, add {}", pair[1], CATEGORIES.texts(pair)))
+        }
+        None => lines.push(message!("If they are categories, list them from lowest to highest with {CATEGORIES}.")),
+    }
+    lines.push(message!("If they are raw answers, give the right ones with {KEY}, as a list or a file."));
+    lines
 }
 
 /// The message for a binary model on a test whose items are mostly coded otherwise.
@@ -192,6 +299,8 @@ fn not_binary(survey: &mut Survey) -> Vec<Message> {
     let lines = graded.first().map_or_else(Vec::new, |first| {
         let example = cite(survey, first, first_high_row(first).unwrap_or(0));
         let codes = || graded.iter().flat_map(|item| item.codes.iter().copied());
+        let tallies = || graded.iter().flat_map(|item| &item.tallies);
+        let count = |code| tallies().filter(|at| at.meaning == Meaning::Code(code)).map(|at| at.count).sum::<usize>();
         match (codes().min().unwrap_or(0), codes().max().unwrap_or(0)) {
             (1, 2) => vec![
                 message!("the items are coded 1 and 2, not 0 and 1: {example}."),
@@ -201,6 +310,20 @@ fn not_binary(survey: &mut Survey) -> Vec<Message> {
                     CATEGORIES.texts([2, 1])
                 ),
             ],
+            (0, 2) if count(0) < count(1).min(count(2)) => {
+                let missing =
+                    flag::MISSING.texts(survey.account.scoring.missing.iter().map(String::as_str).chain(["0"]));
+                vec![
+                    message!("the items are coded 1 and 2, with 0 in {}: {example}.", counted(count(0), "cell")),
+                    message!(
+                        "If 0 means no answer, add {} if 2 is the right or higher answer, or {} if 1 is.",
+                        missing.clone().and(CATEGORIES.texts([1, 2])),
+                        missing.and(CATEGORIES.texts([2, 1]))
+                    ),
+                    message!("If they are three ordered categories, add {}, gpcm or grm.", flag::MODEL.text("pcm")),
+                    message!("If they are raw answers, give the right ones with {KEY}."),
+                ]
+            }
             (low, high) => vec![
                 message!("the answers run from {low} to {high}, but this model takes only 0 and 1: {example}."),
                 message!("If they are ordered categories, add {}, gpcm or grm.", flag::MODEL.text("pcm")),

@@ -34,6 +34,17 @@ impl Key {
         Ok(Self::ByName(pairs))
     }
 
+    /// Every right answer, once.
+    pub(super) fn answers(&self) -> Vec<String> {
+        let all: Vec<&String> = match self {
+            Self::InOrder(answers) => answers.iter().collect(),
+            Self::ByName(pairs) => pairs.iter().map(|(_, answer)| answer).collect(),
+        };
+        let distinct: std::collections::BTreeSet<&str> =
+            all.into_iter().flat_map(|answers| answers.split('|')).collect();
+        distinct.into_iter().map(str::to_owned).collect()
+    }
+
     /// Each item's name with its answer.
     pub(super) fn for_items(&self, items: &[&str], unused: &[String]) -> Result<Vec<(String, String)>> {
         let answers: Vec<&str> = match self {
@@ -74,7 +85,7 @@ impl Key {
 
 /// A digit or a letter, as the byte that spells it.
 fn option(cell: Cell) -> Option<u8> {
-    match (whole(cell), cell.label().as_bytes()) {
+    match (whole(cell), crate::spelling::canonical(&cell.label()).as_bytes()) {
         (Some(digit @ 0..=9), _) => Some(b'0' + digit as u8),
         (_, &[letter]) if letter.is_ascii_alphabetic() => Some(letter.to_ascii_uppercase()),
         _ => None,

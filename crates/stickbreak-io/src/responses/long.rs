@@ -8,16 +8,62 @@ use std::{
 use hashbrown::HashMap;
 use stickbreak::words::counted;
 use stickbreak::{
-    flag::{FREQUENCY, ID, ITEM_COLUMN, RESPONSE_COLUMN},
-    limits, require,
+    Message,
+    flag::{self, EXCLUDE, FREQUENCY, ID, ITEM_COLUMN, RESPONSE_COLUMN},
+    limits, message, require,
 };
 
-use super::{Candidate, IDENTIFIERS, People, ResponseColumns, Tally, chosen, scoring::Meaning};
-use crate::{Account, CommonColumns, Result, Sheet, refuse};
+use super::{Candidate, People, ResponseColumns, Tally, people, scoring::Meaning};
+use crate::{Account, Cells, CommonColumns, Error, Result, Sheet, identity, refuse, select};
 
-const ITEMS: [&str; 6] = ["item", "itemid", "itemname", "question", "questionid", "variable"];
+const ITEMS: [&str; 7] = ["item", "itemid", "itemname", "question", "questionid", "problemid", "variable"];
 const RESPONSES: [&str; 7] = ["resp", "response", "score", "answer", "correct", "value", "rating"];
-const OCCASIONS: [&str; 6] = ["wave", "rater", "time", "occasion", "session", "trial"];
+
+/// The columns of a long sheet.
+#[derive(Clone, Copy)]
+pub(super) struct Roles {
+    pub person: usize,
+    pub item: usize,
+    pub response: usize,
+}
+
+impl Roles {
+    /// Gives `None` for a sheet that is wide.
+    pub(super) fn find(sheet: &Sheet, common: &CommonColumns, options: &ResponseColumns) -> Result<Option<Self>> {
+        let is_declared = options.item_column.is_some() || options.response_column.is_some();
+        let Some(item) = sheet.find(options.item_column.as_deref(), ITEM_COLUMN, &ITEMS)? else {
+            require!(!is_declared, "name the column of items among {} with {ITEM_COLUMN}", sheet.listing());
+            return Ok(None);
+        };
+        let response = sheet.find(options.response_column.as_deref(), RESPONSE_COLUMN, &RESPONSES)?;
+        let person = common.id.as_ref().map(|id| sheet.named(id, ID)).transpose()?.or_else(|| person(sheet, item));
+        let is_code = |cell: crate::Cell| cell.is_missing() || super::scoring::whole(cell).is_some();
+        let (person, response) = match (person, response) {
+            (Some(person), Some(response)) => (person, response),
+            (_, None) if !is_declared && sheet.cells(item).levels().all(is_code) => return Ok(None),
+            _ => refuse!(
+                "each row seems to be one answer, to the item in column {}. Name the person with {ID} and the answer \
+                 with {RESPONSE_COLUMN}; the columns are {}",
+                sheet.name(item),
+                sheet.listing()
+            ),
+        };
+        require!(
+            person != item && item != response && response != person,
+            "person, item and answer need a column each"
+        );
+        Ok(Some(Self { person, item, response }))
+    }
+}
+
+/// The identifier. One that differs in every row numbers the answers, so it is the last choice.
+fn person(sheet: &Sheet, item: usize) -> Option<usize> {
+    let found = people::identifiers(sheet).into_iter().filter(|&column| column != item);
+    let (known, guessed): (Vec<usize>, Vec<usize>) = found.partition(|&column| identity::is_person(sheet.name(column)));
+    let recurs = |column: &&usize| sheet.cells(**column).levels().len() < sheet.rows();
+    let guessed: Vec<&usize> = guessed.iter().filter(recurs).collect();
+    known.iter().find(recurs).or(guessed.first().copied().filter(|_| guessed.len() == 1)).or(known.first()).copied()
+}
 
 pub(super) struct Long {
     person: usize,
@@ -34,28 +80,7 @@ pub(super) struct Long {
 impl Long {
     /// Gives `None` for a sheet that is wide.
     pub(super) fn find(sheet: &Sheet, common: &CommonColumns, options: &ResponseColumns) -> Result<Option<Self>> {
-        let is_declared = options.item_column.is_some() || options.response_column.is_some();
-        let Some(item) = sheet.find(options.item_column.as_deref(), ITEM_COLUMN, &ITEMS)? else {
-            require!(!is_declared, "name the column of items among {} with {ITEM_COLUMN}", sheet.listing());
-            return Ok(None);
-        };
-        let response = sheet.find(options.response_column.as_deref(), RESPONSE_COLUMN, &RESPONSES)?;
-        let person = sheet.find(common.id.as_deref(), ID, &IDENTIFIERS)?;
-        let is_code = |cell: crate::Cell| cell.is_missing() || super::scoring::whole(cell).is_some();
-        let (person, response) = match (person, response) {
-            (Some(person), Some(response)) => (person, response),
-            (_, None) if !is_declared && sheet.cells(item).levels().all(is_code) => return Ok(None),
-            _ => refuse!(
-                "each row seems to be one answer, to the item in column {}. Name the person with {ID} and the answer \
-                 with {RESPONSE_COLUMN}; the columns are {}",
-                sheet.name(item),
-                sheet.listing()
-            ),
-        };
-        require!(
-            person != item && item != response && response != person,
-            "person, item and answer need a column each"
-        );
+        let Some(Roles { person, item, response }) = Roles::find(sheet, common, options)? else { return Ok(None) };
         require!(options.frequency.is_none(), "{FREQUENCY} needs one column per item, but each row here is one answer");
         for (column, limit, what) in [(person, limits::UNITS, "people"), (item, limits::ITEMS, "items")] {
             let count = sheet.cells(column).levels().filter(|cell| !cell.is_missing()).count();
@@ -95,16 +120,28 @@ impl Long {
         std::iter::once(&0).chain(&self.ends).zip(&self.ends).map(|(&start, &end)| &self.rows[start..end])
     }
 
+    /// Each person's first row, and the columns with one cell for each person.
+    pub(super) fn descriptions(&self, sheet: &Sheet, columns: &[usize]) -> Result<(Vec<usize>, Vec<Cells>)> {
+        let cells = |&column: &usize| {
+            let rows =
+                self.by_person().zip(&self.ids).map(|(rows, id)| people::describing_row(sheet, column, rows, id));
+            Ok(sheet.cells(column).subset(&rows.collect::<Result<Vec<_>>>()?))
+        };
+        Ok((self.by_person().map(|rows| rows[0] as usize).collect(), columns.iter().map(cells).collect::<Result<_>>()?))
+    }
+
     pub(super) fn candidates<'a>(
         &self,
         sheet: &'a Sheet,
         options: &ResponseColumns,
+        described: &[usize],
         account: &mut Account,
     ) -> Result<Vec<Candidate<'a>>> {
         let roles = [self.person, self.item, self.response];
         let [person, item, response] = roles.map(|column| sheet.name(column));
         account.facts.push(format!("Each row is one answer. Person: {person}. Item: {item}. Answer: {response}."));
-        let extras: Vec<&str> = sheet.columns().filter(|at| !roles.contains(at)).map(|at| sheet.name(at)).collect();
+        let has_role = |at: &usize| roles.contains(at) || described.contains(at) || sheet.id_parts.contains(at);
+        let extras: Vec<&str> = sheet.columns().filter(|at| !has_role(at)).map(|at| sheet.name(at)).collect();
         account.unused.extend(extras.iter().map(|name| name.to_string()));
 
         let cells = sheet.cells(self.response);
@@ -122,11 +159,13 @@ impl Long {
 
         let order: Vec<usize> = self.item_order(sheet).into_iter().filter(|&at| !tallies[at].is_empty()).collect();
         let names: Vec<&str> = order.iter().map(|&at| self.item_names[at].as_str()).chain(extras).collect();
+        let (wanted, excluded) =
+            (select(&names, &options.items, flag::ITEMS)?, select(&names, &options.exclude, EXCLUDE)?);
         let mut candidates = Vec::new();
-        for (origin, is_chosen) in order.iter().copied().zip(chosen(&names, options)?) {
+        for (at, &origin) in order.iter().enumerate() {
             let (name, mut tallies) = (self.item_names[origin].clone(), std::mem::take(&mut tallies[origin]));
             tallies.sort_unstable_by_key(|tally| tally.first_row);
-            if is_chosen {
+            if (wanted[at] || options.items.is_empty()) && !excluded[at] {
                 let column = self.response;
                 candidates.push(Candidate { name, column, origin, tallies, codes: Vec::new(), objection: None });
             } else {
@@ -170,7 +209,7 @@ impl Long {
         let mut answers = Vec::with_capacity(items.iter().map(|(_, item)| item.answered()).sum());
         let mut ends = Vec::with_capacity(self.ends.len());
         let mut last_seen = vec![(usize::MAX, 0); self.item_names.len()];
-        let (mut repeats, mut shown) = (0, Vec::new());
+        let mut repeats = Vec::new();
         for (person, rows) in self.by_person().enumerate() {
             let start = answers.len();
             for &row in rows {
@@ -178,33 +217,30 @@ impl Long {
                 let Some(meanings) = &meanings[item] else { continue };
                 let (seen_in, earlier) = std::mem::replace(&mut last_seen[item], (person, row));
                 if seen_in == person {
-                    repeats += 1;
-                    shown.extend((shown.len() < 5).then_some((person, item, earlier, row)));
+                    repeats.push([earlier, row]);
                 }
                 answers.extend(meanings[sheet.cells(self.response).level(row)]);
             }
             answers[start..].sort_unstable();
             ends.push(answers.len());
         }
-        if repeats > 0 {
-            refuse!("{}", self.repeated_pairs(sheet, repeats, &shown));
+        if !repeats.is_empty() {
+            return Err(Error::Invalid(self.repeated_pairs(sheet, &repeats)));
         }
         Ok(People { ids: Some(self.ids), ends, answers })
     }
 
-    fn repeated_pairs(&self, sheet: &Sheet, count: usize, shown: &[(usize, usize, usize, usize)]) -> String {
-        let mut message = format!("a person answers the same item again in {}:", counted(count, "row"));
-        for &(person, item, first, second) in shown {
-            let (person, item) = (&self.ids[person], &self.item_names[item]);
-            message += &format!("\n  person {person}, item {item}: {} and {}", sheet.place(first), sheet.place(second));
+    fn repeated_pairs(&self, sheet: &Sheet, pairs: &[[usize; 2]]) -> Message {
+        let mut message = message!("a person answers the same item again in {}:", counted(pairs.len(), "row"));
+        for &[first, second] in pairs.iter().take(5) {
+            let [person, item] = [self.person, self.item].map(|column| sheet.cells(column).get(first).label());
+            message += message!("\n  person {person}, item {item}: {} and {}", sheet.place(first), sheet.place(second));
         }
-        let occasions = OCCASIONS.iter().filter_map(|name| sheet.recognise(&[name]).ok()?).map(|at| sheet.name(at));
-        message += &match occasions.collect::<Vec<_>>().join(" and ") {
-            none if none.is_empty() => "\nKeep one row for each person and item.".to_owned(),
-            names => format!(
-                "\nThe rows may differ in {names}: keep one value of it, or make it part of the item or person."
-            ),
-        };
+        message += message!("\nTo keep one answer of each person to each item, add {}.", people::either());
+        // Only a second sitting of the test makes a new person. A second try at some items does not.
+        if 4 * pairs.len() >= self.rows.len() {
+            message += people::by_occasion(sheet, self.person, &[self.item, self.response], pairs);
+        }
         message
     }
 }

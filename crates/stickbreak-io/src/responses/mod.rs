@@ -7,9 +7,11 @@ mod cautions;
 mod complaints;
 mod key;
 mod long;
+mod people;
 mod scale;
 mod scoring;
 mod wide;
+mod zeros;
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
@@ -17,51 +19,26 @@ use stickbreak::{
     data::{Answer, Dataset, ItemLabel, Observations, Responses},
     flag::{self, CATEGORIES, KEY},
     limits,
+    message::Flag,
     options::{Anchor, ItemModel},
     require,
 };
 
-use crate::{Account, Cell, CommonColumns, Reading, Result, Sheet, phrase, sheet};
+use crate::{Account, Cell, Cells, CommonColumns, Reading, Result, Sheet, phrase, sheet, spelling::folded};
 pub use key::Key;
+pub use people::Repeats;
 use scoring::Meaning;
 pub use scoring::Scoring;
-
-const IDENTIFIERS: [&str; 24] = [
-    "id",
-    "personid",
-    "person",
-    "studentid",
-    "idstud",
-    "idstudent",
-    "student",
-    "respondentid",
-    "respondent",
-    "participantid",
-    "participant",
-    "subjectid",
-    "examineeid",
-    "examinee",
-    "candidateid",
-    "candidate",
-    "patientid",
-    "userid",
-    "caseid",
-    "responseid",
-    "pid",
-    "subject",
-    "case",
-    "name",
-];
 
 /// Where the answers are.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default)]
 pub struct ResponseColumns {
-    /// The items to use: names, or patterns with * and ? (default: every column but the identifier)
+    /// The items to use: names, patterns with * and ?, or positions such as @5-9 (default: every column but the identifier)
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true))]
     pub items: Vec<String>,
-    /// Columns or items to leave out: names, or patterns with * and ?
+    /// Columns or items to leave out: names, patterns with * and ?, or positions
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true))]
     pub exclude: Vec<String>,
     /// Codes to score as wrong, or as the lowest category
@@ -76,6 +53,9 @@ pub struct ResponseColumns {
     /// With one row per answer, the column of answers (default: resp, response, score or answer)
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
     pub response_column: Option<String>,
+    /// Which to keep of a person's repeated rows, or of repeated answers to an item (default: stop)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "WHICH"))]
+    pub repeats: Option<Repeats>,
 }
 
 /// How the items of a new fit get their categories.
@@ -94,6 +74,9 @@ pub struct NewTest<'a> {
     /// The codes of anchored items. They hold unless `categories` or `key` says otherwise.
     pub labels: &'a [ItemLabel],
 }
+
+/// A column that describes people, such as a covariate: the flag that asked for it, and its name or a pattern.
+pub type Described = (Flag, String);
 
 /// One distinct cell of an item.
 struct Tally<'a> {
@@ -161,19 +144,33 @@ struct Survey<'a> {
     sheet: &'a Sheet,
     options: &'a ResponseColumns,
     layout: Layout,
+    /// The columns that describe people.
+    described: Vec<usize>,
     candidates: Vec<Candidate<'a>>,
     account: Account,
 }
 
 impl<'a> Survey<'a> {
-    fn new(sheet: &'a Sheet, common: &CommonColumns, options: &'a ResponseColumns) -> Result<Self> {
-        sheet.check_rows()?;
+    fn new(
+        sheet: &'a Sheet,
+        common: &CommonColumns,
+        options: &'a ResponseColumns,
+        described: &[Described],
+    ) -> Result<Self> {
+        let mut is_described = vec![false; sheet.columns().len()];
+        for (flag, name) in described {
+            let picked = sheet.select(std::slice::from_ref(name), *flag)?;
+            is_described.iter_mut().zip(picked).for_each(|(is, picked)| *is |= picked);
+        }
+        let described: Vec<usize> = sheet.columns().filter(|&column| is_described[column]).collect();
         let mut account = Account { facts: sheet.facts.clone(), id: common.id.clone(), ..Account::default() };
         account.scoring =
             Scoring { missing: common.missing.clone(), wrong: options.wrong.clone(), ..Scoring::default() };
         let (layout, candidates) = match long::Long::find(sheet, common, options)? {
-            Some(long) => long.candidates(sheet, options, &mut account).map(|found| (Layout::Long(long), found))?,
-            None => wide::Wide::find(sheet, common, options, &mut account)
+            Some(long) => {
+                long.candidates(sheet, options, &described, &mut account).map(|found| (Layout::Long(long), found))?
+            }
+            None => wide::Wide::find(sheet, common, options, &described, &mut account)
                 .map(|(wide, found)| (Layout::Wide(wide), found))?,
         };
         require!(!candidates.is_empty(), "no items are left among {}", sheet.listing());
@@ -183,15 +180,40 @@ impl<'a> Survey<'a> {
             candidates.len(),
             limits::ITEMS
         );
-        Ok(Self { sheet, options, layout, candidates, account })
+        Ok(Self { sheet, options, layout, described, candidates, account })
     }
 
     fn names(&self) -> Vec<&str> {
         self.candidates.iter().map(|candidate| candidate.name.as_str()).collect()
     }
 
+    /// Which candidates the names, patterns and positions pick.
+    fn select(&self, patterns: &[String], flag: Flag) -> Result<Vec<bool>> {
+        let is_position = |pattern: &String| matches!(self.layout, Layout::Wide(_)) && self.sheet.is_position(pattern);
+        let (positions, names): (Vec<String>, Vec<String>) = patterns.iter().cloned().partition(is_position);
+        let (columns, named) = (self.sheet.select(&positions, flag)?, sheet::select(&self.names(), &names, flag)?);
+        Ok(self.candidates.iter().zip(named).map(|(item, is_named)| is_named || columns[item.column]).collect())
+    }
+
+    /// The described columns, with a row for each person.
+    fn descriptions(&self) -> Result<Sheet> {
+        if self.described.is_empty() {
+            return Ok(Sheet::default());
+        }
+        let (rows, columns): (Vec<usize>, Vec<Cells>) = match &self.layout {
+            Layout::Wide(wide) => {
+                let rows: Vec<usize> = wide.rows(self.sheet)?.collect();
+                let columns = self.described.iter().map(|&column| self.sheet.cells(column).subset(&rows)).collect();
+                (rows, columns)
+            }
+            Layout::Long(long) => long.descriptions(self.sheet, &self.described)?,
+        };
+        Ok(self.sheet.extract(&rows, self.described.iter().copied().zip(columns)))
+    }
+
     /// `positions` gives each candidate's place among the `items`.
-    fn into_reading(mut self, items: Vec<ItemLabel>, positions: &[usize]) -> Result<Reading> {
+    fn into_reading(mut self, items: Vec<ItemLabel>, positions: &[usize]) -> Result<(Reading, Sheet)> {
+        let descriptions = self.descriptions()?;
         let mut placed: Vec<(usize, &Candidate)> = positions.iter().copied().zip(&self.candidates).collect();
         placed.sort_unstable_by_key(|&(position, _)| position);
         let people = match self.layout {
@@ -201,22 +223,31 @@ impl<'a> Survey<'a> {
         let unused = std::mem::take(&mut self.account.unused);
         self.account.leave_out(unused.iter().map(String::as_str));
         let observations = Observations::Responses(Responses::new(items, people.ends, people.answers)?);
-        Ok(Reading { data: Dataset { ids: people.ids, observations }, account: self.account })
+        Ok((Reading { data: Dataset { ids: people.ids, observations }, account: self.account }, descriptions))
     }
-}
-
-/// Which of the names `--items` and `--exclude` leave in.
-fn chosen(names: &[&str], options: &ResponseColumns) -> Result<Vec<bool>> {
-    let wanted = sheet::select(names, &options.items, flag::ITEMS)?;
-    let excluded = sheet::select(names, &options.exclude, flag::EXCLUDE)?;
-    Ok((0..names.len()).map(|at| (wanted[at] || options.items.is_empty()) && !excluded[at]).collect())
 }
 
 /// Reads the answers for a new fit.
 pub fn read(sheet: &Sheet, common: &CommonColumns, options: &ResponseColumns, test: NewTest) -> Result<Reading> {
-    let mut survey = Survey::new(sheet, common, options)?;
+    read_described(sheet, common, options, test, &[]).map(|(reading, _)| reading)
+}
+
+/// Like [`read`], and also gives the `described` columns, which are not items, with a row for each person.
+pub fn read_described(
+    sheet: &Sheet,
+    common: &CommonColumns,
+    options: &ResponseColumns,
+    test: NewTest,
+    described: &[Described],
+) -> Result<(Reading, Sheet)> {
+    let codes = [test.categories, &test.key.map_or_else(Vec::new, Key::answers)].concat();
+    let sheet = people::rows(sheet, common, options, &codes)?;
+    let mut survey = Survey::new(&sheet, common, options, described)?;
     require!(test.key.is_none() || test.categories.is_empty(), "give {KEY} or {CATEGORIES}, but not both");
-    survey.account.scoring.categories = test.categories.to_vec();
+    survey.account.scoring.categories = match (test.categories, test.key) {
+        ([], None) => scale::declared(&survey)?,
+        (given, _) => given.to_vec(),
+    };
     let declared = survey.account.scoring.declared_codes(test.model)?;
     if let Some(key) = test.key {
         complaints::check_columns(&survey)?;
@@ -240,7 +271,7 @@ pub fn read(sheet: &Sheet, common: &CommonColumns, options: &ResponseColumns, te
         survey.account.cautions.extend(scale::doubts(&survey.candidates));
     }
 
-    let reversed = sheet::select(&survey.names(), test.reverse, flag::REVERSE)?;
+    let reversed = survey.select(test.reverse, flag::REVERSE)?;
     for (candidate, _) in survey.candidates.iter_mut().zip(reversed).filter(|&(_, is_reversed)| is_reversed) {
         // An anchored item may have come reversed already.
         if !is_inferred || candidate.codes.is_sorted() {
@@ -251,11 +282,15 @@ pub fn read(sheet: &Sheet, common: &CommonColumns, options: &ResponseColumns, te
     let items: Vec<ItemLabel> = survey.candidates.iter().map(label).collect();
     survey.account.facts.extend(survey.account.scoring.describe(&items, test.reverse));
     let positions: Vec<usize> = (0..items.len()).collect();
-    let mut reading = survey.into_reading(items, &positions)?;
-    if let Observations::Responses(responses) = &reading.data.observations {
-        reading.account.cautions.extend(cautions::about(responses, &reading.account.scoring, test.anchors));
+    let first_zero = complaints::first_zero(&survey).filter(|_| is_inferred && test.anchors.is_empty());
+    let (mut reading, descriptions) = survey.into_reading(items, &positions)?;
+    if let (Observations::Responses(responses), account) = (&reading.data.observations, &mut reading.account) {
+        if let Some(first_zero) = first_zero {
+            account.cautions.extend(zeros::check(responses, &account.scoring, &first_zero)?);
+        }
+        account.cautions.extend(cautions::about(responses, &account.scoring, test.anchors));
     }
-    Ok(reading)
+    Ok((reading, descriptions))
 }
 
 /// Reads new people's answers to the `items` of a fit, which are matched by name and scored as they were then.
@@ -266,8 +301,24 @@ pub fn read_for_scoring(
     items: &[ItemLabel],
     fitted: &Account,
 ) -> Result<Reading> {
-    let id = common.id.clone().or(fitted.id.clone().filter(|id| sheet.named(id, flag::ID).is_ok()));
-    let mut survey = Survey::new(sheet, &CommonColumns { id, ..common.clone() }, options)?;
+    read_described_for_scoring(sheet, common, options, items, fitted, &[]).map(|(reading, _)| reading)
+}
+
+/// Like [`read_for_scoring`], and also gives the `described` columns, with a row for each person.
+pub fn read_described_for_scoring(
+    sheet: &Sheet,
+    common: &CommonColumns,
+    options: &ResponseColumns,
+    items: &[ItemLabel],
+    fitted: &Account,
+    described: &[Described],
+) -> Result<(Reading, Sheet)> {
+    let id = common.id.clone().or(fitted.id.clone().filter(|id| sheet.id_columns(id).is_ok()));
+    let common = CommonColumns { id, ..common.clone() };
+    let Scoring { missing, wrong, categories, key } = &fitted.scoring;
+    let codes = [&missing[..], wrong, categories, &Key::ByName(key.clone()).answers()].concat();
+    let sheet = &*people::rows(sheet, &common, options, &codes)?;
+    let mut survey = Survey::new(sheet, &common, options, described)?;
     let by_name: HashMap<&str, usize> = items.iter().enumerate().map(|(at, item)| (item.name.as_str(), at)).collect();
     // In a long sheet, a spare column may share its name with an item.
     let was_unused = |candidate: &mut Candidate| {
@@ -278,7 +329,7 @@ pub fn read_for_scoring(
     let mut is_present = vec![false; items.len()];
     let mut positions = Vec::new();
     for candidate in &mut survey.candidates {
-        let in_any_case = || items.iter().position(|item| item.name.to_lowercase() == candidate.name.to_lowercase());
+        let in_any_case = || items.iter().position(|item| folded(&item.name) == folded(&candidate.name));
         let Some(position) = by_name.get(candidate.name.as_str()).copied().or_else(in_any_case) else {
             candidate.objection = Some("is not an item of the fit");
             continue;

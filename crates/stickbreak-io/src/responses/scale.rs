@@ -9,10 +9,44 @@ use stickbreak::{
     limits::CATEGORIES,
     message,
     options::Anchor,
+    require,
 };
 
-use super::{Candidate, scoring::Meaning};
-use crate::phrase;
+use super::{Candidate, Survey, scoring::Meaning};
+use crate::{Cell, Result, number, phrase};
+
+/// The categories that the items' columns declare as ordered factors, if that says more than their codes do.
+pub(super) fn declared(survey: &Survey) -> Result<Vec<String>> {
+    let scoring = &survey.account.scoring;
+    let is_category = |level: &&String| {
+        let cell = Cell::Text(level);
+        !cell.is_missing() && !scoring.missing.iter().chain(&scoring.wrong).any(|code| number::is_code(cell, code))
+    };
+    let is_rising = |levels: &[&String]| {
+        let numbers: Option<Vec<f64>> = levels.iter().map(|level| number::lenient(Cell::Text(level))).collect();
+        numbers.is_some_and(|numbers| numbers.is_sorted())
+    };
+    let items = survey.candidates.iter().filter(|item| item.objection.is_none());
+    let orders: Vec<(&str, Vec<&String>)> = items
+        .map(|item| {
+            (&*item.name, survey.sheet.cells(item.column).order().iter().filter(is_category).collect::<Vec<_>>())
+        })
+        .filter(|(_, order)| !order.is_empty())
+        .collect();
+    let telling = orders.iter().filter(|(_, order)| !is_rising(order));
+    let Some((fullest, scale)) = telling.max_by_key(|(_, order)| order.len()) else { return Ok(Vec::new()) };
+    for (name, order) in &orders {
+        let mut rest = scale.iter();
+        require!(
+            order.iter().all(|level| rest.any(|known| known == level)),
+            "the ordered levels of {name} and {fullest} differ; list all of them in order with {}, turn the items into \
+             numbers, or leave a column out with {}",
+            flag::CATEGORIES,
+            flag::EXCLUDE
+        );
+    }
+    Ok(scale.iter().map(|level| level.to_string()).collect())
+}
 
 /// For each code from 0, whether it was chosen.
 type Chosen = [bool; CATEGORIES + 1];

@@ -1,16 +1,15 @@
 //! One row per person, or per pattern of answers with its frequency, and one column per item.
 
 use hashbrown::{HashMap, HashSet};
-use stickbreak::words::counted;
 use stickbreak::{
-    flag::{self, ID, ITEM_COLUMN, RESPONSE_COLUMN},
+    flag::{self, EXCLUDE, ID, ITEMS},
     limits, require,
 };
 
-use super::{Candidate, IDENTIFIERS, People, ResponseColumns, Tally, chosen, scoring::Meaning};
+use super::{Candidate, People, ResponseColumns, Tally, people, scoring::Meaning};
 use crate::{
-    Account, Cell, Cells, CommonColumns, Result, Sheet,
-    number::Numbers,
+    Account, Cell, Cells, CommonColumns, Result, Sheet, identity,
+    number::{self, Numbers},
     refuse,
     sheet::{ROWS, plain},
 };
@@ -49,18 +48,45 @@ pub(super) struct Wide {
     frequencies: Option<Vec<usize>>,
 }
 
+/// The columns that may have a role. One that is excluded, or named as an item, is not recognised as anything else.
+fn free(sheet: &Sheet, options: &ResponseColumns) -> Result<Vec<bool>> {
+    let excluded = sheet.select(&options.exclude, EXCLUDE)?;
+    let is_item = |column| options.items.iter().any(|item| item == sheet.name(column));
+    Ok(sheet.columns().map(|column| !excluded[column] && !is_item(column)).collect())
+}
+
+/// The column of identifiers, apart from row names.
+pub(super) fn identifier(sheet: &Sheet, common: &CommonColumns, options: &ResponseColumns) -> Result<Option<usize>> {
+    if let Some(name) = &common.id {
+        return sheet.named(name, ID).map(Some);
+    }
+    let is_free = free(sheet, options)?;
+    let is_personal = |column| people::is_personal(sheet.cells(column));
+    let mut found = people::identifiers(sheet);
+    found.retain(|&column| is_free[column] && (identity::is_person(sheet.name(column)) || is_personal(column)));
+    // A serial number for each row must not hide that the people repeat.
+    let hides_repeats = |&&column: &&usize| {
+        let name = sheet.name(column);
+        identity::is_person(name)
+            && plain(name).ends_with("id")
+            && is_personal(column)
+            && !people::repeated(sheet.cells(column)).is_empty()
+    };
+    Ok(found.iter().skip(1).find(hides_repeats).or(found.first()).copied())
+}
+
 impl Wide {
     pub(super) fn find<'a>(
         sheet: &'a Sheet,
         common: &CommonColumns,
         options: &ResponseColumns,
+        described: &[usize],
         account: &mut Account,
     ) -> Result<(Self, Vec<Candidate<'a>>)> {
         let names: Vec<&str> = sheet.columns().map(|column| sheet.name(column)).collect();
-        let is_chosen = chosen(&names, options)?;
-        let excluded = crate::sheet::select(&names, &options.exclude, flag::EXCLUDE)?;
-        // A column that is excluded, or named as an item, is not recognised as anything else.
-        let is_free = |&column: &usize| !excluded[column] && !options.items.iter().any(|item| item == names[column]);
+        let (wanted, excluded) = (sheet.select(&options.items, ITEMS)?, sheet.select(&options.exclude, EXCLUDE)?);
+        let is_free = free(sheet, options)?;
+        let is_free = |column: &usize| is_free[*column] && !described.contains(column);
         let recognise = |wanted: &[&str]| {
             let named = |wanted: &&str| sheet.columns().filter(is_free).find(|&at| plain(names[at]) == *wanted);
             wanted.iter().find_map(named)
@@ -72,34 +98,35 @@ impl Wide {
             None => recognise(&counts[..counts.len() - usize::from(has_lettered_items)]),
         };
         let row_names = sheet.row_names().filter(is_free);
-        let id = match &common.id {
-            Some(name) => Some(sheet.named(name, ID)?),
-            None => recognise(&IDENTIFIERS).or(row_names.filter(|_| frequency.is_none())),
-        };
+        let id = identifier(sheet, common, options)?.filter(|id| common.id.is_some() || is_free(id));
+        let id = id.or(row_names.filter(|_| frequency.is_none()));
         if let Some(id) = id {
-            check_identifiers(sheet, id)?;
-            account.facts.push(format!("Identifier: {}.", if Some(id) == row_names { "row names" } else { names[id] }));
+            people::check_once(sheet, id, common.id.is_some())?;
+            let is_unnamed = Some(id) == row_names && sheet.index != Some(id);
+            account.facts.push(format!("Identifier: {}.", if is_unnamed { "row names" } else { names[id] }));
         }
 
-        let mut candidates = Vec::new();
-        let mut seen = HashMap::new();
-        for column in sheet.columns().filter(|&column| ![id, frequency].contains(&Some(column))) {
-            let name = names[column];
-            if !is_chosen[column] || Some(column) == row_names {
-                account.unused.push(name.to_owned());
-                continue;
+        let has_role = |column: &usize| {
+            [id, frequency].contains(&Some(*column)) || sheet.id_parts.contains(column) || described.contains(column)
+        };
+        let is_item = |&column: &usize| {
+            (wanted[column] || options.items.is_empty()) && !excluded[column] && Some(column) != row_names
+        };
+        let (items, unused): (Vec<usize>, Vec<usize>) =
+            sheet.columns().filter(|column| !has_role(column)).partition(is_item);
+        account.unused.extend(unused.into_iter().map(|column| names[column].to_owned()));
+        let candidate = |(&column, name): (&usize, String)| {
+            let objection = options.items.is_empty().then(|| objection(&name)).flatten();
+            Candidate {
+                name,
+                column,
+                origin: column,
+                tallies: tallies(sheet.cells(column)),
+                codes: Vec::new(),
+                objection,
             }
-            if let Some(first) = seen.insert(name, column) {
-                refuse!(
-                    "columns {} and {} are both named {name}; every item needs its own name",
-                    first + 1,
-                    column + 1
-                );
-            }
-            let objection = options.items.is_empty().then(|| objection(name)).flatten();
-            let (name, tallies) = (name.to_owned(), tallies(sheet.cells(column)));
-            candidates.push(Candidate { name, column, origin: column, tallies, codes: Vec::new(), objection });
-        }
+        };
+        let candidates = items.iter().zip(item_names(sheet, &items, options)?).map(candidate).collect();
 
         let frequencies = frequency.map(|column| read_frequencies(sheet, column, common)).transpose()?;
         if let Some(column) = frequency {
@@ -111,22 +138,36 @@ impl Wide {
         Ok((Self { id, frequencies }, candidates))
     }
 
-    pub(super) fn people(&self, sheet: &Sheet, items: &[(usize, &Candidate)]) -> Result<People> {
-        let columns: Vec<_> = items.iter().map(|(at, item)| (sheet.cells(item.column), item.answers(*at))).collect();
-        let times = |row: usize| self.frequencies.as_ref().map_or(1, |frequencies| frequencies[row]);
-        let row_answers = |row| columns.iter().filter_map(move |(cells, answers)| answers[cells.level(row)]);
-        let people: usize = (0..sheet.rows()).map(times).sum();
+    pub(super) fn has_identifier(&self) -> bool {
+        self.id.is_some()
+    }
+
+    fn times(&self, row: usize) -> usize {
+        self.frequencies.as_ref().map_or(1, |frequencies| frequencies[row])
+    }
+
+    /// Each person's row.
+    pub(super) fn rows(&self, sheet: &Sheet) -> Result<impl Iterator<Item = usize> + Clone> {
+        let people: usize = (0..sheet.rows()).map(|row| self.times(row)).sum();
         require!(people <= limits::UNITS, "there are {people} people; the limit is {}", limits::UNITS);
         require!(people > 0, "every frequency is zero");
+        Ok((0..sheet.rows()).flat_map(|row| std::iter::repeat_n(row, self.times(row))))
+    }
+
+    pub(super) fn people(&self, sheet: &Sheet, items: &[(usize, &Candidate)]) -> Result<People> {
+        let columns: Vec<_> = items.iter().map(|(at, item)| (sheet.cells(item.column), item.answers(*at))).collect();
+        let row_answers = |row| columns.iter().filter_map(move |(cells, answers)| answers[cells.level(row)]);
+        let rows = self.rows(sheet)?;
+        let people = rows.clone().count();
         let answered: usize = match self.frequencies {
-            Some(_) => (0..sheet.rows()).map(|row| times(row) * row_answers(row).count()).sum(),
+            Some(_) => (0..sheet.rows()).map(|row| self.times(row) * row_answers(row).count()).sum(),
             None => items.iter().map(|(_, item)| item.answered()).sum(),
         };
         require!(answered <= ROWS, "there are {answered} answers; the limit is {ROWS}");
 
         let (mut ends, mut answers) = (Vec::with_capacity(people), Vec::with_capacity(answered));
         let mut ids = self.id.map(|_| Vec::with_capacity(people));
-        for row in (0..sheet.rows()).flat_map(|row| std::iter::repeat_n(row, times(row))) {
+        for row in rows {
             row_answers(row).for_each(|answer| answers.push(answer));
             ends.push(answers.len());
             if let (Some(ids), Some(id)) = (&mut ids, self.id) {
@@ -137,13 +178,49 @@ impl Wide {
     }
 }
 
+/// A name of its own for each item. Columns that share one are told apart only if they were picked by position.
+fn item_names(sheet: &Sheet, items: &[usize], options: &ResponseColumns) -> Result<Vec<String>> {
+    let mut seen = HashMap::new();
+    let twins: Vec<[usize; 2]> = items.iter().filter_map(|&at| Some([seen.insert(sheet.name(at), at)?, at])).collect();
+    let Some(&[first, second]) = twins.first() else {
+        return Ok(items.iter().map(|&column| sheet.name(column).to_owned()).collect());
+    };
+    // A quiz's export may follow each question with a column of scores, which is headed by the points at stake.
+    let is_points = |column: usize| number::lenient(Cell::Text(sheet.name(column))).is_some();
+    let is_score = |column: usize| column > 0 && is_points(column) && !is_points(column - 1);
+    if !options.items.iter().any(|pattern| sheet.is_position(pattern)) {
+        let shared = format!(
+            "columns {} and {} are both named {}",
+            sheet.position(first),
+            sheet.position(second),
+            sheet.name(first)
+        );
+        let scores =
+            sheet.columns().filter(|&column| is_score(column)).map(|column| format!("@{}", sheet.position(column)));
+        require!(!is_score(first), "{shared}. If these are the scores, pick them by position: {}", ITEMS.texts(scores));
+        refuse!(
+            "{shared}. Rename one, or pick columns by position, as @{}, in {ITEMS} or {EXCLUDE}",
+            sheet.position(second)
+        );
+    }
+    let questions: HashSet<&str> = items.iter().filter(|&&at| is_score(at)).map(|&at| sheet.name(at - 1)).collect();
+    let name = |&column: &usize| match () {
+        () if questions.len() == items.len() => sheet.name(column - 1).to_owned(),
+        () if twins.iter().any(|pair| pair.contains(&column)) => {
+            format!("{}@{}", sheet.name(column), sheet.position(column))
+        }
+        () => sheet.name(column).to_owned(),
+    };
+    Ok(items.iter().map(name).collect())
+}
+
 fn objection(name: &str) -> Option<&'static str> {
     if name.starts_with("...") {
         Some("has no name")
     } else if BACKGROUND.contains(&plain(name).as_str()) || name.starts_with("cov_") {
         Some("is named like a description of the person")
     } else {
-        IDENTIFIERS.contains(&plain(name).as_str()).then_some("is named like an identifier")
+        identity::is_person(name).then_some("is named like an identifier")
     }
 }
 
@@ -157,33 +234,6 @@ fn tallies(cells: &Cells) -> Vec<Tally<'_>> {
             Tally { cell, level, count, first_row, meaning: Meaning::Other }
         })
         .collect()
-}
-
-fn check_identifiers(sheet: &Sheet, id: usize) -> Result<()> {
-    let cells = sheet.cells(id);
-    if cells.levels().len() == cells.rows() && !cells.is_mixed() {
-        return Ok(());
-    }
-    let (labels, label_of_level) = cells.labels();
-    let mut first_rows = vec![None; labels.len()];
-    let mut repeats = (0..cells.rows()).filter(|&row| !cells.get(row).is_missing()).filter_map(|row| {
-        let label = label_of_level[cells.level(row)] as usize;
-        let first = *first_rows[label].get_or_insert(row);
-        (first != row).then_some((label, first, row))
-    });
-    let shown: Vec<String> = (repeats.by_ref().take(5))
-        .map(|(at, first, row)| format!("\n  {} is in {} and {}", labels[at], sheet.place(first), sheet.place(row)))
-        .collect();
-    require!(
-        shown.is_empty(),
-        "identifiers in column {} repeat in {}:{}\nGive each person one row. Name another identifier with {ID}, or do \
-         without by adding {}. If each row is one answer, add {ITEM_COLUMN} and {RESPONSE_COLUMN}.",
-        sheet.name(id),
-        counted(shown.len() + repeats.count(), "row"),
-        shown.concat(),
-        flag::EXCLUDE.texts([sheet.name(id)])
-    );
-    Ok(())
 }
 
 fn read_frequencies(sheet: &Sheet, column: usize, common: &CommonColumns) -> Result<Vec<usize>> {
@@ -205,9 +255,9 @@ fn check_patterns(sheet: &Sheet, frequency: usize) -> Result<()> {
     let pattern = |row| -> Vec<u32> {
         sheet.columns().filter(|&column| column != frequency).map(|at| sheet.cells(at).level(row) as u32).collect()
     };
-    let is_small = |cell| crate::number::lenient(cell).is_none_or(|value| value <= 10.0);
+    let is_small = |cell| number::lenient(cell).is_none_or(|value| value <= 10.0);
     let could_be_item = sheet.cells(frequency).levels().all(is_small);
-    let has_identifier = sheet.recognise(&IDENTIFIERS)?.is_some() || sheet.row_names().is_some();
+    let has_identifier = sheet.recognise(identity::PEOPLE)?.is_some() || sheet.row_names().is_some();
     let name = sheet.name(frequency);
     require!(
         !could_be_item

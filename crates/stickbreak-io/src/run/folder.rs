@@ -1,4 +1,6 @@
-//! A run folder appears whole or not at all: it is filled under a hidden name, and then renamed.
+//! Where a run is saved. It is written under a hidden name, and takes its place only when it is whole.
+
+mod replace;
 
 use std::{
     fs::{self, File},
@@ -14,13 +16,18 @@ use stickbreak::{
 use tempfile::TempDir;
 
 use super::{Checksums, MANIFEST, Run, Sink, Stamp};
-use crate::{Error, Result, write};
+use crate::{Error, Result, access, write};
+pub(super) use replace::settle;
+
+const HIDDEN: &str = ".stickbreak-";
 
 /// Where a run is to be saved.
 #[derive(Debug, Clone)]
 pub struct Destination {
     path: PathBuf,
     force: bool,
+    /// Whether a new folder is to be the owner's alone, because it stands in for one that may be.
+    is_private: bool,
 }
 
 impl Destination {
@@ -29,7 +36,9 @@ impl Destination {
     /// An empty folder is free. With `force`, so is an earlier run.
     pub fn new(path: &Path, force: bool) -> Result<Self> {
         require!(!path.as_os_str().is_empty(), "{OUT} needs the name of a folder");
-        let destination = Self { path: path.to_owned(), force };
+        let destination = Self { path: path.to_owned(), force, is_private: false };
+        settle(path)?;
+        replace::clear_abandoned(path);
         destination.earlier()?;
         destination.aside()?;
         Ok(destination)
@@ -43,7 +52,13 @@ impl Destination {
     /// The run that is there now.
     fn earlier(&self) -> Result<Option<Stamp>> {
         let name = self.path.display().to_string();
-        if self.path.symlink_metadata().is_err() || self.path.read_dir().is_ok_and(|mut files| files.next().is_none()) {
+        let is_ours = |entry: io::Result<fs::DirEntry>| {
+            // A volume that was just formatted has a lost+found.
+            entry.is_ok_and(|entry| {
+                entry.file_name().to_str().is_some_and(|name| name.starts_with(HIDDEN) || name == "lost+found")
+            })
+        };
+        if self.path.symlink_metadata().is_err() || self.path.read_dir().is_ok_and(|mut entries| entries.all(is_ours)) {
             return Ok(None);
         }
         let manifest = fs::read(self.path.join(MANIFEST)).unwrap_or_default();
@@ -62,21 +77,45 @@ impl Destination {
         self.path.canonicalize().unwrap_or_else(|_| self.path.components().collect())
     }
 
-    fn aside(&self) -> Result<TempDir> {
+    /// A hidden folder to fill, and whether it is inside this one. If not, it is to become this one.
+    fn aside(&self) -> Result<(TempDir, bool)> {
         let target = self.target();
-        let parent = write::parent(&target);
-        let make = || {
-            fs::create_dir_all(parent).and_then(|()| tempfile::Builder::new().prefix(".stickbreak-").tempdir_in(parent))
-        };
-        make().map_err(|cause| Error::writing(&self.path, cause))
+        let is_inside = target.is_dir();
+        let place = if is_inside { &target } else { write::parent(&target) };
+        let made = fs::create_dir_all(place)
+            .and_then(|()| access::temporary(HIDDEN, is_inside || self.is_private).tempdir_in(place));
+        Ok((made.map_err(|cause| Error::writing(&self.path, cause))?, is_inside))
     }
 
-    /// The first free place beside this one, with a word added to its name.
+    /// The first free place beside this one, with a word added to its name. What lies beside a mount point may vanish
+    /// with its container, so there, and where the parent cannot be written, the place is inside.
     fn beside(&self, word: &str) -> Self {
         let target = self.target();
         let name = target.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let mut paths = (1..).map(|number| target.with_file_name(format!("{name}-{word}-{number}")));
-        Self { path: paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default(), force: false }
+        let free = |parent: &Path| {
+            let mut paths = (1..).map(|number| parent.join(format!("{name}-{word}-{number}")));
+            let path = paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+            Self { path, force: false, is_private: true }
+        };
+        let outside = free(write::parent(&target));
+        if target.is_dir() && (access::is_mount_point(&target) || outside.aside().is_err()) {
+            free(&target)
+        } else {
+            outside
+        }
+    }
+
+    /// After `error` kept a run from being saved, saves its data and draws wherever that works, and adds where.
+    pub fn rescue(&self, run: &Run, error: Error) -> Error {
+        let save = |place: Self| place.stage(run)?.commit(run);
+        let temporary = Self { path: std::env::temp_dir().join("stickbreak"), ..self.clone() };
+        match save(self.beside("rescued")).or_else(|_| save(temporary.beside("rescued"))) {
+            Ok(path) => Error::Failed(format!(
+                "{error}\nThe draws are safe in {}. The summary command writes a run's results from them.",
+                path.display()
+            )),
+            Err(_) => error,
+        }
     }
 
     /// Starts the folder, with the data and the draws.
@@ -88,8 +127,9 @@ impl Destination {
             Ok(earlier) => (self.clone(), earlier),
             Err(_) => (self.beside("new"), None),
         };
-        let (aside, results, checksums) = (destination.aside()?, Vec::new(), Checksums::new());
-        let mut staging = Staging { aside, destination, earlier, results, checksums };
+        let ((aside, is_inside), results, checksums) = (destination.aside()?, Vec::new(), Checksums::new());
+        let _claim = replace::lock(aside.path());
+        let mut staging = Staging { aside, _claim, is_inside, destination, earlier, results, checksums };
         staging.checksums = run.write_state(&mut staging)?;
         Ok(staging)
     }
@@ -99,6 +139,9 @@ impl Destination {
 #[derive(Debug)]
 pub struct Staging {
     aside: TempDir,
+    _claim: Option<File>,
+    /// Whether it is inside the destination, which exists already.
+    is_inside: bool,
     destination: Destination,
     earlier: Option<Stamp>,
     results: Vec<String>,
@@ -107,7 +150,7 @@ pub struct Staging {
 
 impl Sink for Staging {
     fn put(&mut self, name: &str, fill: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let path = self.aside.path().join(name);
+        let path = self.aside.path().join(if self.is_inside { replace::NEW } else { "" }).join(name);
         let mut write = || {
             fs::create_dir_all(write::parent(&path))?;
             let mut out = BufWriter::new(File::create(&path)?);
@@ -138,27 +181,17 @@ impl Staging {
     pub fn commit(mut self, run: &Run) -> Result<PathBuf> {
         run.write_manifest(std::mem::take(&mut self.results), std::mem::take(&mut self.checksums), &mut self)?;
         let (aside, target) = (self.aside.path(), self.destination.target());
-        let publish = || {
-            if let Some(earlier) = &self.earlier {
-                // Whatever neither run wrote is the user's.
-                for entry in target.read_dir()? {
-                    let name = entry?.file_name();
-                    if !aside.join(&name).exists() && !earlier.results.iter().any(|own| name == **own) {
-                        carry(&target.join(&name), &aside.join(&name))?;
-                    }
-                }
-                exchange(aside, &target)?;
-                // The earlier run is now aside, and must not look whole while it is being removed.
-                let _ = fs::remove_file(aside.join(MANIFEST));
-                Ok(())
-            } else {
-                // Windows does not rename over an empty folder.
-                let _ = fs::remove_dir(&target);
-                fs::rename(aside, &target)
-            }
+        let published = if self.is_inside {
+            replace::publish(aside, &target, || self.destination.earlier().is_ok())
+        } else {
+            fs::rename(aside, &target)
         };
-        publish().map_err(|cause| Error::writing(&self.destination.path, cause))?;
-        Ok(self.destination.path)
+        let Err(cause) = published else { return Ok(self.destination.path) };
+        let error = Error::writing(&self.destination.path, cause);
+        let whole = self.aside.keep().join(if self.is_inside { replace::NEW } else { "" });
+        // Once the replacement is decided, the run is no longer aside, and the next command finishes the moves.
+        let place = if whole.exists() { whole } else { target.join(replace::READY) };
+        Err(Error::Failed(format!("{error}\nThe run is kept in {}.", place.display())))
     }
 }
 
@@ -172,29 +205,4 @@ impl Write for Interruptible<'_> {
     fn flush(&mut self) -> io::Result<()> {
         self.0.flush()
     }
-}
-
-/// Gives the user's own file or folder a second name in the new run.
-fn carry(from: &Path, to: &Path) -> io::Result<()> {
-    if from.symlink_metadata()?.is_dir() {
-        fs::create_dir(to)?;
-        from.read_dir()?.try_for_each(|entry| entry.and_then(|entry| carry(&entry.path(), &to.join(entry.file_name()))))
-    } else {
-        fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop))
-    }
-}
-
-/// Swaps two folders: in one step where the file system can, and otherwise without ever removing the second.
-fn exchange(new: &Path, old: &Path) -> io::Result<()> {
-    #[cfg(any(target_os = "linux", target_os = "macos"))]
-    {
-        use rustix::fs::{CWD, RenameFlags, renameat_with};
-        if renameat_with(CWD, new, CWD, old, RenameFlags::EXCHANGE).is_ok() {
-            return Ok(());
-        }
-    }
-    let parked = new.with_extension("earlier");
-    fs::rename(old, &parked)?;
-    fs::rename(new, old).inspect_err(|_| drop(fs::rename(&parked, old)))?;
-    fs::rename(&parked, new)
 }

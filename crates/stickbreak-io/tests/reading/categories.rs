@@ -44,7 +44,7 @@ fn an_unchosen_category_is_named_and_shifts_nothing() {
 
 #[test]
 fn a_stray_code_stops_the_run() {
-    for stray in ["7", "9", "99", "-1", "2.5"] {
+    for stray in ["7", "9", "99", "-1", "-9.5"] {
         let (cited, flag) = (format!("column b, row 6 (line 7) holds \"{stray}\""), format!("--missing {stray}"));
         assert_refused(ordinal().read(format!("{RATINGS}1,{stray},1\n")), &[&cited, &flag]);
     }

@@ -1,0 +1,121 @@
+//! Closing rows of means or totals. Their label can be any word in any language, so the arithmetic gives them away.
+
+use std::ops::Range;
+
+use super::{is_coded, value};
+use crate::{Cell, Result, Sheet, number, refuse, sheet::plain};
+
+const MOST_ROWS: usize = 5;
+/// In a longer table only a row with an odd label is worth a pass over every number.
+const ALWAYS_CHECKED: usize = 10_000;
+const LABELS: [&str; 13] = [
+    "total",
+    "totals",
+    "grandtotal",
+    "subtotal",
+    "sum",
+    "mean",
+    "means",
+    "average",
+    "averages",
+    "avg",
+    "overall",
+    "pooled",
+    "median",
+];
+/// Labels that are taken for a summary only below another.
+const FURTHER_LABELS: [&str; 9] = ["sd", "stdev", "std", "standarddeviation", "variance", "min", "max", "n", "count"];
+
+/// The first of the closing rows that are no units, or the number of rows. The units begin at `first`.
+pub(super) fn start(sheet: &Sheet, first: usize, codes: &[String]) -> Result<usize> {
+    let last = sheet.rows() - 1;
+    for row in (first + 1).max(sheet.rows().saturating_sub(MOST_ROWS))..=last {
+        let end = (first..row).rfind(|&above| !sheet.is_blank(above)).map_or(first, |above| above + 1);
+        let above = first..end;
+        let follows = |row| {
+            sheet.is_blank(row)
+                || label(sheet, row, &FURTHER_LABELS).or(label(sheet, row, &LABELS)).is_some()
+                || is_odd(sheet, row, &above)
+        };
+        if sheet.is_blank(row) || !(row + 1..=last).all(follows) {
+            continue;
+        }
+        let (named, is_odd) = (label(sheet, row, &LABELS), is_odd(sheet, row, &above));
+        let is_checked = above.len() > 1 && (named.is_some() || is_odd || above.len() <= ALWAYS_CHECKED);
+        let chance = is_checked.then(|| coincidence(sheet, row, &above, codes)).flatten();
+        // The chances below which a match is plain, and below which it is suspect.
+        let (plain, suspect) = if is_odd { (0.02, 0.2) } else { (1e-5, 2e-4) };
+        match (chance, named) {
+            (Some(chance), _) if chance < plain || named.is_some() && chance < 1.0 => return Ok(end),
+            (_, Some(column)) => refuse!(
+                "{}, so the row looks like a summary of the others; remove it, or rename it if it is a unit",
+                sheet.cite(column, row)
+            ),
+            (Some(chance), _) if chance < suspect => refuse!(
+                "{}, {}, holds the mean or the total of the rows above; remove it, or move it to the top if it is a unit",
+                sheet.place(row),
+                sheet.opening(row)
+            ),
+            _ => {}
+        }
+    }
+    Ok(sheet.rows())
+}
+
+/// The column in which the row is the first to have one of these labels, as in "Total (95% CI)" or "Class average".
+fn label(sheet: &Sheet, row: usize, labels: &[&str]) -> Option<usize> {
+    sheet.columns().find(|&column| {
+        let cells = sheet.cells(column);
+        let Cell::Text(text) = cells.get(row) else { return false };
+        let text = text.split(['(', ':']).next().unwrap_or(text).trim_end();
+        let is_listed = |text: &str| text.len() > 1 && labels.contains(&plain(text).as_str());
+        let ends_so = column == 0 && text.rsplit_once(' ').is_some_and(|(_, word)| is_listed(word));
+        (is_listed(text) || ends_so) && cells.first_row(cells.level(row)) == row
+    })
+}
+
+/// Whether the row is set apart: by a gap, or by a first cell that is not numbered as all above it are.
+fn is_odd(sheet: &Sheet, row: usize, above: &Range<usize>) -> bool {
+    let is_numbered = |cell: Cell| cell.label().contains(char::is_numeric);
+    let cell = sheet.cells(0).get(row);
+    let lacks_number = || cell.is_missing() || !is_numbered(cell) && sheet.sample(0, above.clone()).all(is_numbered);
+    sheet.is_blank(row - 1) || sheet.is_labels(0, above.clone()) && lacks_number()
+}
+
+/// If each number in the row is the mean or the total of its column, about how likely that is for a unit.
+fn coincidence(sheet: &Sheet, row: usize, above: &Range<usize>, codes: &[String]) -> Option<f64> {
+    let mut chance = None;
+    for column in sheet.columns() {
+        let cells = sheet.cells(column);
+        let Some((shown, rounding)) = shown(cells.get(row)) else { continue };
+        let levels: Vec<_> =
+            cells.levels().map(|cell| value(cell).map(|value| (value, is_coded(cell, codes)))).collect();
+        // Whoever made the summary may not have known the missing codes.
+        let matches = [false, true].into_iter().find_map(|keeps_codes| {
+            let values = above.clone().filter_map(|row| levels[cells.level(row)]);
+            let values = values.filter(|&(_, is_coded)| keeps_codes || !is_coded).map(|(value, _)| value);
+            let (count, total) = values.clone().fold((0.0, 0.0), |(count, total), value| (count + 1.0, total + value));
+            let is_shown = |exact: f64| (shown - exact).abs() <= rounding + 1e-12 * exact.abs();
+            if !is_shown(total / count) && !is_shown(total) {
+                return None;
+            }
+            let spread = (values.clone().map(|value| (value - total / count).powi(2)).sum::<f64>() / count).sqrt();
+            let is_new_fraction = shown.fract() != 0.0 && values.clone().all(|value| value.fract() == 0.0);
+            let is_outlying = is_shown(total) && values.clone().all(|value| 2.0 * value.abs() < shown.abs());
+            // A value that a unit has too is as likely as that, however many decimals it has.
+            let ties = values.filter(|&value| value == shown).count() as f64 / count;
+            Some(if is_new_fraction || is_outlying { 3e-3 } else { (2.0 * rounding / spread).max(ties).min(1.0) })
+        });
+        chance = Some(chance.unwrap_or(1.0) * matches?);
+    }
+    chance
+}
+
+/// A number or a percentage, and the most by which it can have been rounded.
+fn shown(cell: Cell) -> Option<(f64, f64)> {
+    let label = cell.label();
+    let (text, scale) = label.strip_suffix('%').map_or((&*label, 1.0), |text| (text.trim_end(), 0.01));
+    let value = number::lenient(Cell::Text(text))?;
+    let decimals = value.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len());
+    Some((scale * value, scale * 0.5 * 0.1_f64.powi(decimals as i32)))
+}
