@@ -31,13 +31,21 @@ impl<'a> Cell<'a> {
         }
     }
 
-    /// Whether the cell is empty, `NA`, `NaN` or `.`.
+    /// Whether the cell is empty, `NA`, `NaN`, `.` or a code that its file declares to be missing.
     pub fn is_missing(self) -> bool {
         match self {
             Self::Empty => true,
-            Self::Text(text) => matches!(text, "." | "NA") || text.eq_ignore_ascii_case("nan"),
+            Self::Text(text) => {
+                matches!(text, "." | "NA") || text.eq_ignore_ascii_case("nan") || self.declared_code().is_some()
+            }
             Self::Number(_) | Self::Logical(_) => false,
         }
+    }
+
+    /// The 9 of `NA(9)`, which is how a declared code is kept. The user may yet want it scored as wrong.
+    pub(crate) fn declared_code(self) -> Option<&'a str> {
+        let Self::Text(text) = self else { return None };
+        text.strip_prefix("NA(")?.strip_suffix(')')
     }
 
     pub(crate) fn is_empty(self) -> bool {
@@ -302,6 +310,12 @@ impl CellsBuilder {
             Codes::Narrow(codes) => codes.push(code as u8),
             Codes::Wide(codes) => codes.push(code),
         }
+    }
+
+    /// Adds a code that the file declares to be missing.
+    #[cfg(any(feature = "spss", feature = "stata"))]
+    pub(crate) fn push_missing(&mut self, code: &str) {
+        self.push(Cell::Text(&format!("NA({})", code.trim())));
     }
 
     fn intern(&mut self, cell: Cell) -> u32 {

@@ -50,6 +50,16 @@ pub(crate) fn lenient(cell: Cell) -> Option<f64> {
     }
 }
 
+/// Whether the cell is a spreadsheet's error, such as #DIV/0!.
+pub(crate) fn is_error(cell: Cell) -> bool {
+    matches!(cell, Cell::Text(text) if text.starts_with('#') && text.ends_with('!'))
+}
+
+/// Whether the cell starts as 2024-01-31 does.
+pub(crate) fn is_date(cell: Cell) -> bool {
+    matches!(cell, Cell::Text(text) if matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, b'0'..=b'9', ..]))
+}
+
 /// The cell as true or false.
 pub(crate) fn logical(cell: Cell) -> Option<bool> {
     match cell {
@@ -73,7 +83,7 @@ pub(crate) fn widened(value: f32) -> f64 {
 /// Whether a cell is the code that the user typed: the same number, or the same text in any case. A comma would part
 /// a list of codes, so `?` stands for one.
 pub(crate) fn is_code(cell: Cell, code: &str) -> bool {
-    let code = code.trim();
+    let (cell, code) = (cell.declared_code().map_or(cell, Cell::Text), code.trim());
     match (lenient(cell), lenient(Cell::Text(code))) {
         // A data frame may have held the number in single precision.
         (Some(value), Some(code)) => value == code || code.fract() != 0.0 && value == f64::from(code as f32),
@@ -142,7 +152,7 @@ impl<'a> Numbers<'a> {
         };
         value.ok_or_else(|| {
             // Text such as <0.01 or 12% holds a value, which must not be thrown away as missing.
-            let Some(codes) = self.missing.filter(|_| !text.contains(char::is_numeric)) else {
+            let Some(codes) = self.missing.filter(|_| is_error(cell) || !text.contains(char::is_numeric)) else {
                 return "which is not a number".into();
             };
             let missing = flag::MISSING.texts(codes.iter().map(String::as_str).chain([&*text]));

@@ -15,9 +15,10 @@ pub fn list(things: impl IntoIterator<Item: Display>, most: usize) -> String {
 }
 
 /// The first few of several things to type, of which one is right.
-pub(crate) fn choice(usages: impl ExactSizeIterator<Item = Usage>) -> Message {
+pub(crate) fn choice(usages: impl Iterator<Item = Usage>) -> Message {
+    let usages: Vec<Usage> = usages.take(5).collect();
     let rest = (usages.len() > 4).then(|| "the like".into());
-    Message::join(usages.take(4).map(Message::new).chain(rest), " or ")
+    Message::join(usages.into_iter().take(4).map(Message::new).chain(rest), " or ")
 }
 
 /// The user's text in quotation marks, cut short if it is long.

@@ -5,7 +5,7 @@ use stickbreak::{data::Observations, flag};
 use crate::{
     CommonColumns, Reading, Result, Sheet,
     measurements::{self, Measured},
-    number::Numbers,
+    number::{self, Numbers},
     phrase, refuse,
 };
 
@@ -34,16 +34,22 @@ fn only_column(sheet: &Sheet, options: &CommonColumns) -> Result<usize> {
     // An empty column could be the one that was meant, so it keeps another from being taken in its place.
     let may_be_numeric = |&column: &usize| {
         let mut cells = sheet.cells(column).levels();
-        cells.clone().all(|cell| cell.is_missing()) || cells.any(|cell| cell.label().contains(|c: char| c.is_numeric()))
+        cells.clone().all(|cell| cell.is_missing())
+            || cells.any(|cell| !cell.is_missing() && !number::is_date(cell) && cell.label().contains(char::is_numeric))
     };
+    let is_numeric = |column: &usize| sheet.cells(*column).levels().any(|cell| number::lenient(cell).is_some());
 
     match (&others[..], &others.iter().copied().filter(may_be_numeric).collect::<Vec<_>>()[..]) {
         (&[column], _) | (_, &[column]) => Ok(column),
-        (_, []) => refuse!("no column holds numbers; the columns are {}", sheet.listing()),
+        (_, several) if !several.iter().any(is_numeric) => {
+            refuse!("no column holds numbers; the columns are {}", sheet.listing())
+        }
         (_, several) => refuse!(
             "the values could be in any of the columns {}; choose one with {}",
             phrase::list(several.iter().map(|&column| sheet.name(column)), 30),
-            phrase::choice(several.iter().map(|&column| flag::COLUMN.text(sheet.name(column))))
+            phrase::choice(
+                several.iter().filter(|column| is_numeric(column)).map(|&column| flag::COLUMN.text(sheet.name(column)))
+            )
         ),
     }
 }

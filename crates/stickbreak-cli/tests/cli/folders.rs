@@ -75,3 +75,55 @@ fn a_newer_run_is_neither_opened_nor_replaced() {
         scratch.refuses(line, &["later has format_version 2", "9.0.0"]);
     }
 }
+
+#[cfg(unix)]
+mod access {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+
+    use super::*;
+
+    /// The inode, owner, group and mode.
+    fn identity(path: PathBuf) -> (u64, u32, u32, u32) {
+        let found = path.metadata().unwrap();
+        (found.ino(), found.uid(), found.gid(), found.mode() & 0o7777)
+    }
+
+    #[test]
+    fn a_folder_and_the_users_files_keep_their_owner_and_mode() {
+        let scratch = Scratch::new();
+        fs::create_dir(scratch.path("run")).unwrap();
+        let restrict = |name: &str, mode| {
+            // Only root can give a file away. For anyone else the owner is still held to be the same.
+            let _ = chown(scratch.path(name), Some(4321), Some(4321));
+            fs::set_permissions(scratch.path(name), fs::Permissions::from_mode(mode)).unwrap();
+            identity(scratch.path(name))
+        };
+        let folder = restrict("run", 0o2750);
+        scratch.fit("irt lsat7.csv --out run");
+        scratch.write("run/mine/notes.txt", "keep");
+        let own = [restrict("run/mine", 0o700), restrict("run/mine/notes.txt", 0o600)];
+        let results = [restrict("run/units.csv", 0o600), restrict("run/state", 0o700)];
+        for line in ["resume run --draws 12".into(), format!("irt lsat7.csv --out run --force {BRIEF}")] {
+            scratch.run(&line).ends(3, &[]);
+            assert_eq!(identity(scratch.path("run")), folder);
+            assert_eq!(["run/mine", "run/mine/notes.txt"].map(|name| identity(scratch.path(name))), own);
+            let access = |(_, owner, group, mode)| (owner, group, mode);
+            assert_eq!(
+                ["run/units.csv", "run/state"].map(|name| access(identity(scratch.path(name)))),
+                results.map(access)
+            );
+        }
+    }
+
+    #[test]
+    fn the_working_folder_stays_in_place() {
+        let scratch = Scratch::new();
+        fs::create_dir(scratch.path("here")).unwrap();
+        let before = identity(scratch.path("here"));
+        for line in [format!("irt ../lsat7.csv --out . {BRIEF}"), "resume . --draws 12".into()] {
+            Output::of(scratch.command(&line).current_dir(scratch.path("here"))).ends(3, &[]);
+            assert_eq!(identity(scratch.path("here")), before);
+        }
+        assert_eq!(scratch.json("here/run.json")["draws_per_chain"][0], 12);
+    }
+}

@@ -1,4 +1,4 @@
-//! CSV and TSV.
+//! CSV, TSV and columns with spaces between them.
 
 use csv::StringRecord;
 use encoding_rs::Encoding;
@@ -7,30 +7,39 @@ use stickbreak::{
     require,
 };
 
-use super::{
-    FileOptions,
-    grid::{self, Grid},
-};
+use super::{FileOptions, foreign, grid::Grid, header::Head};
 use crate::{Cell, Result, Sheet, number, refuse};
 
 pub(super) fn parse(bytes: &[u8], options: &FileOptions) -> Result<Sheet> {
     let label = options.encoding.as_deref().unwrap_or_else(|| csv_nose::detect_encoding(bytes).name);
     let Some(encoding) = Encoding::for_label(label.as_bytes()) else { refuse!("there is no encoding named {label}") };
     let (text, encoding, is_malformed) = encoding.decode(bytes);
-    require!(
-        !text.contains('\0'),
-        "it is not CSV, TSV, Excel or Parquet; if it is UTF-16 with no byte-order mark, add {}",
-        ENCODING.text("utf-16")
-    );
+    if text.contains('\0') {
+        // Latin text in UTF-16 has a zero in every other byte.
+        let has_zeros = |offset| bytes.iter().skip(offset).step_by(2).take(8).all(|&byte| byte == 0);
+        match (has_zeros(0), has_zeros(1)) {
+            (false, true) => refuse!("it looks like UTF-16 with no byte-order mark; add {}", ENCODING.text("utf-16le")),
+            (true, false) => refuse!("it looks like UTF-16 with no byte-order mark; add {}", ENCODING.text("utf-16be")),
+            _ => refuse!("it is not CSV, TSV, Excel, Parquet, SPSS or Stata"),
+        }
+    }
+    if let Some(name) = foreign::text(&text) {
+        return Err(foreign::refusal(name));
+    }
     require!(!is_malformed, "it is not valid {}; name its encoding with {ENCODING}", encoding.name());
-    let delimiter = match options.delimiter.as_deref().map(str::as_bytes) {
-        None => sniff(&text),
-        Some(b"tab" | b"\\t") => b'\t',
-        Some(&[byte]) if !b"\"\r\n".contains(&byte) => byte,
-        Some(_) => refuse!("{DELIMITER} takes one character, or the word tab"),
+    let (delimiter, is_aligned) = match options.delimiter.as_deref().map(str::as_bytes) {
+        None => {
+            let lines = first_lines(&text);
+            if is_spaced(&lines)? { (b' ', true) } else { (sniff(&lines), false) }
+        }
+        Some(b"space") => (b' ', true),
+        Some(b"tab" | b"\\t") => (b'\t', false),
+        Some(&[byte]) if !b"\"\r\n".contains(&byte) => (byte, false),
+        Some(_) => refuse!("{DELIMITER} takes one character, or the word tab or space"),
     };
+    let text = if is_aligned { single_spaced(&text).into() } else { text };
 
-    let mut head = grid::Head::default();
+    let mut head = Head::default();
     each_record(&text, delimiter, |line, record| head.take(line, record.iter().map(cell)))?;
     let mut grid = Grid::new(&head, text.bytes().filter(|&byte| byte == delimiter || byte == b'\n').count())?;
     each_record(&text, delimiter, |line, record| {
@@ -50,15 +59,78 @@ fn cell(field: &str) -> Cell<'_> {
     Cell::Text(field.strip_prefix(" \"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(field))
 }
 
-fn sniff(text: &str) -> u8 {
-    const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
-    let lines: Vec<&str> = text[..text.floor_char_boundary(1 << 20)]
+const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
+
+fn first_lines(text: &str) -> Vec<&str> {
+    text[..text.floor_char_boundary(1 << 20)]
         .split(['\r', '\n'])
         .filter(|line| !line.trim_matches(|letter| letter == ' ' || DELIMITERS.contains(&letter)).is_empty())
         .take(40)
+        .collect()
+}
+
+fn is_number(text: &str) -> bool {
+    number::lenient(Cell::Text(text.trim_matches([' ', '"']))).is_some()
+}
+
+/// The parts of a line between its runs of spaces and tabs. Those within quotation marks part nothing.
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    let mut is_quoted = false;
+    let is_gap = move |letter| {
+        is_quoted ^= letter == '"';
+        matches!(letter, ' ' | '\t') && !is_quoted
+    };
+    line.split(is_gap).filter(|word| !word.is_empty())
+}
+
+fn single_spaced(text: &str) -> String {
+    let mut spaced = String::with_capacity(text.len());
+    for line in text.split_inclusive(['\r', '\n']) {
+        let content = line.trim_end_matches(['\r', '\n']);
+        spaced.extend(words(content).flat_map(|word| [" ", word]).skip(1));
+        spaced += &line[content.len()..];
+    }
+    spaced
+}
+
+/// Whether spaces part the columns: the header has no other delimiter, and most lines have one number of words.
+fn is_spaced(lines: &[&str]) -> Result<bool> {
+    let is_delimited = |line: &&str| line.split('"').step_by(2).any(|part| part.contains(DELIMITERS));
+    let has_no_delimiter =
+        |line: &&str| !line.contains('\t') && words(line).all(|word| !is_delimited(&word) || is_number(word));
+    let table = &lines[lines.iter().rposition(|line| !has_no_delimiter(line)).map_or(0, |title| title + 1)..];
+    let mut widths: Vec<usize> = table.iter().map(|line| words(line).count()).collect();
+    widths.sort_unstable();
+    let Some(&width) = widths.get(widths.len() / 2).filter(|&&width| width > 1 && 2 * table.len() > lines.len()) else {
+        return Ok(false);
+    };
+    let rows: Vec<&str> = table.iter().copied().skip_while(|line| words(line).count() + 1 < width).collect();
+    // Two words on each line and no number are as likely a column of names.
+    let is_words = width == 2 && !rows.iter().flat_map(|line| words(line)).any(is_number);
+    if is_words || rows.iter().all(is_delimited) {
+        return Ok(false);
+    }
+    // Spaces may also mark thousands.
+    let body: Vec<&str> = rows
+        .iter()
+        .copied()
+        .skip_while(|line| !line.contains(char::is_numeric) || !is_number(line) && line.contains(char::is_alphabetic))
         .collect();
+    if body.is_empty() || 2 * body.iter().filter(|line| is_number(line)).count() <= body.len() {
+        return Ok(true);
+    }
+    require!(
+        widths[0] != widths[widths.len() - 1],
+        "the spaces in {} could part columns or thousands; add {} for columns, or {} for one number on each line",
+        crate::phrase::quoted(body[0]),
+        DELIMITER.text("space"),
+        DELIMITER.text("tab")
+    );
+    Ok(false)
+}
+
+fn sniff(lines: &[&str]) -> u8 {
     // Titles mislead the sniffer, so its sample starts at the first line of words that has numbers below it.
-    let is_number = |text: &str| number::lenient(Cell::Text(text.trim_matches([' ', '"']))).is_some();
     let has_number = |line: &str| line.split(DELIMITERS).any(is_number);
     let width = |line: &str| line.matches(DELIMITERS).count();
     let header = (lines.windows(2).enumerate())

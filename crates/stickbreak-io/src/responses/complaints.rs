@@ -43,6 +43,7 @@ impl<'a> Candidate<'a> {
         let mut numbers =
             text.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse::<i64>().ok());
         match number::lenient(cell) {
+            None if number::is_error(cell) => false,
             Some(value) => value.fract() != 0.0 && (low as f64..=high as f64).contains(&value),
             None => {
                 numbers.next().is_some_and(|code| self.codes.contains(&code))
@@ -128,7 +129,7 @@ pub(super) fn first_zero(survey: &Survey) -> Option<String> {
 /// missing or wrong would make a person of it.
 fn foreign_row(survey: &Survey, items: &[&Candidate]) -> Vec<Message> {
     let sheet = survey.sheet;
-    let is_code = |tally: &Tally| matches!(tally.meaning, Meaning::Code(code) if code < 0 || code.to_string().starts_with(['7', '8', '9']));
+    let is_code = |tally: &Tally| matches!(tally.meaning, Meaning::Code(code) if code < 0 || code.to_string().bytes().all(|digit| digit >= b'6'));
     let mut rows: BTreeMap<usize, Vec<Cell>> = BTreeMap::new();
     for tally in items.iter().flat_map(|item| item.strays()).filter(|tally| tally.count <= 3 && !is_code(tally)) {
         rows.entry(tally.first_row).or_default().push(tally.cell);
@@ -268,16 +269,20 @@ fn words(survey: &Survey) -> Vec<Message> {
         let cells: usize = candidate.tallies.iter().filter(is_word).map(|tally| tally.count).sum();
         candidate.tallies.len() <= 12 && 2 * cells > candidate.answered()
     });
-    let Some(first) = worded.first() else { return Vec::new() };
+    let Some(first) = worded.first().filter(|_| survey.candidates.len() > 1) else { return Vec::new() };
     let mut labels: Vec<_> =
         worded.iter().flat_map(|item| &item.tallies).filter(is_word).map(|at| at.cell.label()).collect();
     labels.sort_unstable();
     labels.dedup();
     let own = |word: &str| labels.iter().find(|label| label.eq_ignore_ascii_case(word));
-    let pair = PAIRS.iter().find_map(|&[low, high]| Some([own(low)?, own(high)?]));
+    let fits = |pair: &&[&str; 2]| {
+        let is_in_pair = |tally: &Tally| pair.iter().any(|word| tally.cell.label().eq_ignore_ascii_case(word));
+        2 * worded.iter().filter(|item| item.tallies.iter().filter(is_word).all(is_in_pair)).count() >= worded.len()
+    };
+    let pair = PAIRS.iter().filter(fits).find_map(|&[low, high]| Some([own(low)?, own(high)?]));
     let mut lines =
         vec![message!("the answers are text ({}): {}.", phrase::list(&labels, 12), first_stray(survey, first))];
-    match pair.filter(|pair| labels.iter().all(|label| pair.iter().any(|word| word.eq_ignore_ascii_case(label)))) {
+    match pair {
         Some(pair) => {
             lines.push(message!("If {} is the higher answer to every item, add {}", pair[1], CATEGORIES.texts(pair)))
         }

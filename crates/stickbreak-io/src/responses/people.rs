@@ -112,6 +112,7 @@ pub(super) fn rows<'a>(
     options: &ResponseColumns,
     codes: &[String],
 ) -> Result<Cow<'a, Sheet>> {
+    require!(!sheet.is_bare, "the file is a bare list of numbers, but a test needs a header that names its items");
     let sheet = sheet.of_units(common, &[&options.wrong[..], codes].concat())?;
     let Some(keep) = options.repeats else { return Ok(sheet) };
     let long = Roles::find(&sheet, common, options)?;

@@ -36,6 +36,8 @@ pub struct Sheet {
     pub(crate) index: Option<usize>,
     /// The pairs of a row and its line in the file at which the two stop advancing together.
     pub(crate) lines: Vec<(usize, usize)>,
+    /// Whether the file was a bare list of numbers.
+    pub(crate) is_bare: bool,
     /// Whether semicolons parted the cells, which suggests decimal commas.
     pub(crate) has_semicolons: bool,
     /// What was done to get the table out of its file.

@@ -21,14 +21,19 @@ impl Sheet {
         require!(self.rows() > 0, "the table has no rows of data");
         let codes = [&options.missing[..], other_codes].concat();
         let start = headings::count(self, &codes);
-        let end = summaries::start(self, start, &codes)?;
+        let notes = summaries::notes(self, start);
+        let end = summaries::start(self, start..notes, &codes)?;
         let mut sheet = Cow::Borrowed(self);
         let echoes = headings::echoes(self, start..end);
         if end - start < self.rows() || !echoes.is_empty() {
             let mut units =
                 self.subset(&(start..end).filter(|row| echoes.binary_search(row).is_err()).collect::<Vec<_>>());
             units.facts.extend(headings::rename(self, start, &mut units.columns));
-            for (rows, what) in [(0..start, "part of the header"), (end..self.rows(), "a summary of the others")] {
+            for (rows, what) in [
+                (0..start, "part of the header"),
+                (end..notes, "a summary of the others"),
+                (notes..self.rows(), "a note"),
+            ] {
                 let rows = rows.filter(|&row| !self.is_blank(row));
                 units
                     .facts
@@ -41,6 +46,7 @@ impl Sheet {
             require!(units.rows() > 0, "the table has no rows of data");
             sheet = Cow::Owned(units);
         }
+        summaries::check_among(&sheet)?;
         if let Some(id) = &options.id
             && let parts @ [_, _, ..] = &sheet.id_columns(id)?[..]
         {

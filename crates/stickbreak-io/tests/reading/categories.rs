@@ -117,3 +117,51 @@ fn an_anchored_item_keeps_the_codes_that_its_thresholds_belong_to() {
 fn a_code_that_adjoins_the_scale_is_questioned() {
     assert_says(&ordinal().read(format!("{RATINGS}1,6,1\n")).unwrap().account.cautions, "highest codes of b are");
 }
+
+#[test]
+fn both_of_mirts_forms_give_the_same_anchors() {
+    let read = |text: &str| anchors::read(&sheet(text), None).map(|bank| bank.anchors);
+    let own = read("item,discrimination,difficulty,guessing\nx,2,-0.25,0\ny,0.5,3,0\n");
+    assert_eq!(read(",a1,d,g,u\nx,2,0.5,0,1\ny,0.5,-1.5,0,1\n"), own);
+    assert_eq!(read(",a,b,g,u\nx,2,-0.25,0,1\ny,0.5,3,0,1\n"), own);
+    let steps = read("item,discrimination,threshold_1,threshold_2\nx,2,-1,0.5\n");
+    assert_eq!(read(",a,b1,b2\nx,2,-1,0.5\n"), steps);
+    assert_eq!(read(",a1,d1,d2\nx,2,2,-1\n"), steps, "graded");
+    assert_eq!(read(",a1,ak0,ak1,ak2,d0,d1,d2\nx,2,0,1,2,0,2,1\n"), steps, "partial credit");
+    assert_eq!(read(",a1,d,g,u\nx,2,1,0.2,1\n").unwrap()[0].guessing, Some(0.2));
+    assert_refused(read(",a1,d,g,u\nx,2,1,0,0.9\n"), &["upper asymptote"]);
+    assert_refused(read(",a1,a2,d\nx,2,1,0\n"), &["second dimension"]);
+}
+
+/// Ratings from 1 to 5 of 200 people, who are in order of their level. `is_zero` says which cells hold 0 instead.
+fn with_zeros(is_zero: impl Fn(usize, usize) -> bool) -> String {
+    let cell =
+        |person: usize, item| if is_zero(person, item) { 0 } else { 1 + (person + (person * 7 + item * 23) % 50) / 50 };
+    let row = |person| (0..5).map(|item| cell(person, item).to_string()).collect::<Vec<_>>().join(",") + "\n";
+    "a,b,c,d,e\n".to_owned() + &(0..200).map(row).collect::<String>()
+}
+
+#[test]
+fn zeros_from_people_of_every_level_stop_the_run() {
+    let rare = with_zeros(|person, item| person % 10 == 3 && item == person / 10 % 5);
+    assert_refused(
+        ordinal().read(&rare),
+        &["only 20 cells of 1000", "row 4", "--missing 0", "--categories 0,1,2,3,4,5"],
+    );
+    let (scale, mut flags) = (words("0,1,2,3,4,5"), ordinal());
+    flags.common.missing = words("0");
+    assert_eq!(flags.data(&rare), ordinal().data(rare.replace('0', "")));
+    flags = ordinal();
+    flags.test.categories = &scale;
+    assert_eq!(codes(&flags.data(&rare))[0], [0, 1, 2, 3, 4, 5]);
+    let common = with_zeros(|person, item| person % 2 == 0 && item == person % 5);
+    assert_refused(ordinal().read(common), &["only 100 cells", "--missing 0"]);
+}
+
+#[test]
+fn zeros_from_the_lowest_people_are_a_category() {
+    for lowest in [20, 80] {
+        let data = ordinal().data(with_zeros(|person, item| person < lowest && item == person % 5));
+        assert_eq!(codes(&data), [[0, 1, 2, 3, 4, 5]; 5]);
+    }
+}

@@ -76,7 +76,7 @@ fn an_empty_row_between_people_is_a_person() {
 fn items_may_be_numbered_but_a_header_is_needed() {
     assert_eq!(answers(&data("1,2,3\n0,1,1\n1,0,1\n")).items()[2].name, "3");
     assert_refused(try_sheet("0,1,1\n1,0,1\n"), &["line 1 holds data"]);
-    assert_refused(try_sheet("3.6\n1.8\n"), &["line 1 holds data"]);
+    assert_refused(Flags::default().read("1\n0\n"), &["bare list"]);
 }
 
 #[cfg(feature = "excel")]
@@ -121,6 +121,15 @@ fn columns_in_memory_give_the_same_data_and_messages() {
     };
     assert_eq!(read(Number(1.0)).unwrap().data, data(CLEAN));
     assert_refused(read(Number(99.0)), &["column q1, row 4 holds \"99\"", "--missing 99"]);
+}
+
+#[test]
+fn a_name_survives_the_trip_through_a_table_of_items() {
+    let names = ["'tis", "=a", "'=a", "''-b", "'", "-1", "'-1"];
+    let mut bytes = Vec::new();
+    write::csv(&Table::default().with_text("item", names).with_numbers("difficulty", [0.5; 7]), &mut bytes).unwrap();
+    let bank = stickbreak_io::anchors::read(&sheet(bytes), None).unwrap();
+    assert_eq!(bank.anchors.iter().map(|anchor| &anchor.item).collect::<Vec<_>>(), names);
 }
 
 #[test]

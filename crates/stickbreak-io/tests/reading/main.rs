@@ -1,12 +1,18 @@
 //! Every form of input gives the data of the clean file, or a message that names the cause.
 
+mod advice;
 mod categories;
 mod cautions;
 mod effects;
 mod files;
+mod identity;
 mod layouts;
 mod properties;
 mod refusals;
+mod rows;
+mod text;
+#[cfg(all(feature = "excel", feature = "parquet", feature = "spss", feature = "stata"))]
+mod typed;
 
 use stickbreak::data::{Dataset, Observations, Responses};
 use stickbreak_io::{
@@ -49,6 +55,17 @@ impl Flags<'_> {
 
 fn data(bytes: impl AsRef<[u8]>) -> Dataset {
     Flags::default().data(bytes)
+}
+
+fn sample(bytes: impl AsRef<[u8]>) -> Result<Reading> {
+    stickbreak_io::values::read(&try_sheet(bytes)?, &CommonColumns::default(), None)
+}
+
+fn numbers(reading: Result<Reading>) -> Vec<f64> {
+    match reading.unwrap().data.observations {
+        Observations::Values(values) => values,
+        other => panic!("not values: {other:?}"),
+    }
 }
 
 fn answers(data: &Dataset) -> &Responses {

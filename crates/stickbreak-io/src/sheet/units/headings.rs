@@ -10,7 +10,8 @@ use crate::{
 
 const MOST_ROWS: usize = 3;
 /// Labels of a row of numbers that describes the items.
-const LABELS: [&str; 6] = ["pointspossible", "maxpoints", "maxscore", "maximumpoints", "maximumscore", "answerkey"];
+const LABELS: [&str; 8] =
+    ["pointspossible", "maxpoints", "maxscore", "maximumpoints", "maximumscore", "answerkey", "key", "correctanswer"];
 
 /// How many of the first rows are plainly headings.
 pub(super) fn count(sheet: &Sheet, codes: &[String]) -> usize {

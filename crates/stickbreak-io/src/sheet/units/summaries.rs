@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use stickbreak::message;
+
 use super::{is_coded, value};
-use crate::{Cell, Result, Sheet, number, refuse, sheet::plain};
+use crate::{Cell, Error, Result, Sheet, number, refuse, sheet::plain};
 
 const MOST_ROWS: usize = 5;
 /// In a longer table only a row with an odd label is worth a pass over every number.
@@ -26,10 +28,23 @@ const LABELS: [&str; 13] = [
 /// Labels that are taken for a summary only below another.
 const FURTHER_LABELS: [&str; 9] = ["sd", "stdev", "std", "standarddeviation", "variance", "min", "max", "n", "count"];
 
-/// The first of the closing rows that are no units, or the number of rows. The units begin at `first`.
-pub(super) fn start(sheet: &Sheet, first: usize, codes: &[String]) -> Result<usize> {
-    let last = sheet.rows() - 1;
-    for row in (first + 1).max(sheet.rows().saturating_sub(MOST_ROWS))..=last {
+/// Where the notes below the table begin: rows with nothing but a sentence in their first cell, unlike any label.
+pub(super) fn notes(sheet: &Sheet, first: usize) -> usize {
+    let words = |cell: Cell| cell.label().split_whitespace().count();
+    let is_alone = |row: usize| sheet.columns().skip(1).all(|column| sheet.cells(column).get(row) == Cell::Empty);
+    let lowest = (first + 1).max(sheet.rows().saturating_sub(MOST_ROWS));
+    let alone = (lowest..sheet.rows()).rev().take_while(|&row| sheet.columns().len() > 1 && is_alone(row)).last();
+    let Some(alone) = alone else { return sheet.rows() };
+    let longest = sheet.sample(0, first..alone).map(words).max().unwrap_or(0);
+    let is_note = |row: &usize| words(sheet.cells(0).get(*row)) > longest + 1;
+    let notes = (alone..sheet.rows()).rev().take_while(|row| is_note(row) || sheet.is_blank(*row));
+    notes.last().filter(|&start| (start..sheet.rows()).any(|row| is_note(&row))).unwrap_or(sheet.rows())
+}
+
+/// The first of the closing `rows` that sum up the others, or else their end.
+pub(super) fn start(sheet: &Sheet, rows: Range<usize>, codes: &[String]) -> Result<usize> {
+    let (first, last) = (rows.start, rows.end - 1);
+    for row in (first + 1).max(rows.end.saturating_sub(MOST_ROWS))..=last {
         let end = (first..row).rfind(|&above| !sheet.is_blank(above)).map_or(first, |above| above + 1);
         let above = first..end;
         let follows = |row| {
@@ -47,10 +62,7 @@ pub(super) fn start(sheet: &Sheet, first: usize, codes: &[String]) -> Result<usi
         let (plain, suspect) = if is_odd { (0.02, 0.2) } else { (1e-5, 2e-4) };
         match (chance, named) {
             (Some(chance), _) if chance < plain || named.is_some() && chance < 1.0 => return Ok(end),
-            (_, Some(column)) => refuse!(
-                "{}, so the row looks like a summary of the others; remove it, or rename it if it is a unit",
-                sheet.cite(column, row)
-            ),
+            (_, Some(column)) => return Err(doubt(sheet, column, row)),
             (Some(chance), _) if chance < suspect => refuse!(
                 "{}, {}, holds the mean or the total of the rows above; remove it, or move it to the top if it is a unit",
                 sheet.place(row),
@@ -59,7 +71,34 @@ pub(super) fn start(sheet: &Sheet, first: usize, codes: &[String]) -> Result<usi
             _ => {}
         }
     }
-    Ok(sheet.rows())
+    Ok(rows.end)
+}
+
+fn doubt(sheet: &Sheet, column: usize, row: usize) -> Error {
+    let cell = sheet.cite(column, row);
+    Error::Invalid(message!(
+        "{cell}, so the row looks like a summary of the others; remove it, or rename it if it is a unit"
+    ))
+}
+
+/// Stops on a row among the units that is labelled as a subtotal or a pooled estimate is.
+pub(super) fn check_among(sheet: &Sheet) -> Result<()> {
+    let is_summary = |cell: Cell| {
+        let Cell::Text(text) = cell else { return false };
+        let (word, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
+        word.len() > 3
+            && rest.trim_start().chars().next().is_none_or(|next| "(:".contains(next))
+            && LABELS.iter().any(|label| label.eq_ignore_ascii_case(word))
+    };
+    // Only a column with a label for each row names the rows. In another, "overall" may be an item or an answer.
+    for column in
+        sheet.columns().take(3).filter(|&column| 3 * sheet.cells(column).levels().len() > 2 * sheet.rows().max(6))
+    {
+        if let Some(level) = sheet.cells(column).levels().position(is_summary) {
+            return Err(doubt(sheet, column, sheet.cells(column).first_row(level)));
+        }
+    }
+    Ok(())
 }
 
 /// The column in which the row is the first to have one of these labels, as in "Total (95% CI)" or "Class average".
