@@ -1,5 +1,7 @@
 """Every form of a table gives the draws of its plainest form."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -200,3 +202,24 @@ def test_columns_by_position_and_as_values(answers, examples):
 def test_a_wrong_plan_is_explained_in_plain_words(change, message):
     with pytest.raises(ValueError, match=message):
         stickbreak.study({"seed": 1, "replications": 1, "design": {}, "priors": {"a": {}}} | change)
+
+
+def test_a_hint_is_code_that_mends_the_call(examples):
+    ratings = pd.read_csv(examples / "ratings_simulated.csv").iloc[:100, :4]
+    with pytest.raises(ValueError, match="ordered categories") as refusal:
+        stickbreak.irt(ratings, **QUICK)
+    hint = re.search(r'add (\w+="\w+")', str(refusal.value))[1]
+    assert draws(ratings, **eval(f"dict({hint})")) == draws(ratings, model="pcm")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"draws": [1, 2]}, "draws= is wrong: it takes a whole number, 0 or more, not a list of 2"),
+        ({"population": "t"}, 'population= is wrong: it takes one of "dpm"'),
+        ({"force": "yes"}, "force= is wrong: it takes true or false"),
+    ],
+)
+def test_a_wrong_type_is_explained(answers, options, words):
+    with pytest.raises(ValueError, match=re.escape(words)):
+        stickbreak.irt(answers, **options)

@@ -77,13 +77,20 @@ def test_arviz_agrees_on_the_diagnostics(fit):
 
     data, ours = fit.to_arviz(), fit.summary.set_index("variable")
     assert float(arviz.rhat(data)["difficulty"].sel(item="q03")) == pytest.approx(ours.loc["difficulty[q03]", "rhat"])
+    assert len(arviz.summary(data, var_names="difficulty")) == len(fit.items)
+
+
+@unconverged
+def test_arviz_gets_every_threshold(examples):
+    ratings = pd.read_csv(examples / "ratings_simulated.csv").iloc[:100, :4]
+    ordered = stickbreak.irt(ratings, model="gpcm", seed=1, draws=20)
+    assert ordered.to_arviz().posterior["threshold"].shape == (4, 20, 12)
 
 
 @unconverged
 def test_every_figure_draws(fit, examples):
     ratings = pd.read_csv(examples / "ratings_simulated.csv").iloc[:100, :4].rename(columns={"s1": "$<b>^{$"})
     ordered = stickbreak.irt(ratings, model="gpcm", seed=1, draws=20)
-    assert ordered.to_arviz().posterior["threshold"].shape == (4, 20, 12)
     schools = stickbreak.effects(examples / "eight_schools.csv", seed=1, draws=50)
     figures = {}
     for result in (fit, ordered, schools, stickbreak.elicit(50, clusters=5, trade_off=True)):

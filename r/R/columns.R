@@ -13,7 +13,12 @@ as_column <- function(column) {
     levels <- as_utf8(levels(column))
     return(structure(levels[column], factor_levels = levels[!is.na(levels)], is_ordered = if (is.ordered(column)) TRUE))
   }
-  if (inherits(column, "haven_labelled")) column <- without_declared_missing(column)
+  if (inherits(column, "haven_labelled")) {
+    codes <- attr(column, "labels", exact = TRUE)
+    codes <- codes[!is.na(codes)]
+    column <- without_declared_missing(column)
+    if (is.numeric(codes)) return(structure(column, label_codes = as.double(codes), label_words = as_utf8(names(codes))))
+  }
   if (is.numeric(column) || is.logical(column)) column else as_utf8(column)
 }
 

@@ -26,7 +26,7 @@ fn cells(values: &Bound<PyAny>) -> PyResult<Cells> {
 fn frame(columns: &Bound<PyAny>) -> PyResult<Vec<Series>> {
     let series = |column: PyResult<Bound<PyAny>>| {
         let (name, values, levels, is_ordered): (String, Bound<PyAny>, Vec<String>, bool) = column?.extract()?;
-        Ok(Series { name, cells: cells(&values)?, levels, is_ordered })
+        Ok((name, cells(&values)?.with_levels(levels, is_ordered)))
     };
     columns.try_iter()?.map(series).collect()
 }

@@ -28,15 +28,21 @@ fn integers_64(vector: Sexp) -> Result<Cells> {
     Ok(texts.iter().map(|text| text.as_deref().map_or(Cell::Empty, Cell::Text)).collect())
 }
 
-/// Columns by name. One that was a factor has the attributes `factor_levels`, with its levels, and perhaps `is_ordered`.
+fn texts_of(values: &Sexp, attribute: &str) -> Result<Vec<String>> {
+    let texts = values.get_attrib(attribute)?.map(StringSexp::try_from).transpose()?;
+    Ok(texts.iter().flat_map(StringSexp::iter).map(String::from).collect())
+}
+
+/// Columns by name. One that was a factor has the attributes `factor_levels` and perhaps `is_ordered`, and one with
+/// labelled codes has `label_codes` and `label_words`.
 pub fn frame(columns: &ListSexp) -> Result<Vec<Series>> {
     let series = |(name, values): (&str, Sexp)| {
-        let levels = values.get_attrib("factor_levels")?.map(StringSexp::try_from).transpose()?;
-        let levels = levels.iter().flat_map(StringSexp::iter).map(String::from).collect();
-        let is_ordered = values.get_attrib("is_ordered")?.is_some();
+        let (levels, is_ordered) = (texts_of(&values, "factor_levels")?, values.get_attrib("is_ordered")?.is_some());
+        let codes = values.get_attrib("label_codes")?.map(RealSexp::try_from).transpose()?;
+        let labels = codes.iter().flat_map(RealSexp::iter).copied().zip(texts_of(&values, "label_words")?).collect();
         let is_64_bits = values.get_class().is_some_and(|class| class.contains(&"integer64"));
-        let cells = if is_64_bits { integers_64(values)? } else { with_cells(values, |cells| cells.collect())? };
-        Ok(Series { name: name.to_owned(), cells, levels, is_ordered })
+        let cells: Cells = if is_64_bits { integers_64(values)? } else { with_cells(values, |cells| cells.collect())? };
+        Ok((name.to_owned(), cells.with_levels(levels, is_ordered).with_value_labels(labels)))
     };
     columns.iter().map(series).collect()
 }

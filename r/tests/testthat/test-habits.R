@@ -81,19 +81,15 @@ test_that("integer64 is read whether or not bit64 is loaded", {
 test_that("escalc's labels are used only while they match the rows", {
   skip_if_not_installed("metafor")
   skip_if_not_installed("metadat")
+  skip_if_not_installed("dplyr")
   made <- function(slab) {
     metafor::escalc("RR", ai = tpos, bi = tneg, ci = cpos, di = cneg, data = metadat::dat.bcg, slab = slab)
-  }
-  # What dplyr::arrange() does: the values move, and their attributes do not.
-  arranged <- function(data) {
-    data[] <- lapply(data, function(column) `attributes<-`(as.vector(column)[order(data$ablat)], attributes(column)))
-    data
   }
   for (slab in list(LETTERS[1:13], paste(metadat::dat.bcg$author, metadat::dat.bcg$year, sep = ", "))) {
     trials <- made(slab)
     expect_identical(quick(trials, with = sb_effects)$units$id, slab)
     expect_identical(quick(trials[order(trials$ablat), ], with = sb_effects)$units$id, slab[order(trials$ablat)])
-    sorted <- arranged(trials)
+    sorted <- dplyr::arrange(trials, ablat)
     expect_identical(attr(sorted$yi, "slab"), slab)
     expect_identical(quick(sorted, with = sb_effects)$units$id, sorted$trial)
     expect_warning(sb_effects(sorted, seed = 1), "labels from escalc")
@@ -103,4 +99,12 @@ test_that("escalc's labels are used only while they match the rows", {
   expect_identical(effects(model), effects(trials[trials$ablat > 20, ]))
   expect_identical(quick(model, with = sb_effects)$units$id, slab[trials$ablat > 20])
   expect_error(sb_effects(metafor::rma.mv(yi, vi, random = ~ 1 | trial, data = trials)), "rma.mv")
+})
+
+test_that("a hint is code that mends the call, and a wrong type is explained", {
+  ratings <- example("ratings_simulated.csv")[1:100, 1:4]
+  said <- tryCatch(sb_irt(ratings), error = conditionMessage)
+  hint <- regmatches(said, regexec('add (\\w+ = "\\w+")', said))[[1]][2]
+  expect_identical(eval(str2lang(sprintf("draws(ratings, %s)", hint))), draws(ratings, model = "pcm"))
+  expect_error(sb_irt(answers, draws = 1:2), "draws = is wrong: it takes a whole number, 0 or more, not a list of 2")
 })

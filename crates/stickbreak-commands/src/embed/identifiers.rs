@@ -20,14 +20,14 @@ pub struct Source {
 impl Source {
     /// The first of the columns that may be the identifier and do hold every one of these.
     pub(super) fn find(ids: &[String], frame: &[Series], may_be: impl Fn(&str) -> bool) -> Option<Self> {
-        let rows_in = |Series { cells, .. }: &Series| {
+        let rows_in = |(_, cells): &Series| {
             cells.levels().find(|cell| ids.first().is_some_and(|first| cell.label() == *first))?;
             let mut row_of_level = vec![0; cells.levels().len()];
             (0..cells.rows()).for_each(|row| row_of_level[cells.level(row)] = row);
             let rows: HashMap<_, _> = cells.levels().map(|cell| cell.label()).zip(row_of_level).collect();
             ids.iter().map(|id| rows.get(id.as_str()).copied()).collect::<Option<_>>()
         };
-        let mut candidates = frame.iter().enumerate().filter(|(_, series)| may_be(&series.name));
+        let mut candidates = frame.iter().enumerate().filter(|(_, (name, _))| may_be(name));
         candidates.find_map(|(column, series)| Some(Self { column, rows: rows_in(series)? }))
     }
 }

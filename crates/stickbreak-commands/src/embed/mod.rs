@@ -1,7 +1,6 @@
 //! What the R and Python packages share. They convert their values to a [`Call`], and its [`Reply`] back.
 
 pub mod declared;
-mod factors;
 mod identifiers;
 mod predictive;
 mod request;
@@ -21,18 +20,8 @@ pub use identifiers::Source;
 use request::Request;
 pub use stickbreak::message::Language;
 
-/// One column of a data frame.
-#[derive(Clone)]
-pub struct Series {
-    /// Its name, which is empty for row names.
-    pub name: String,
-    /// Its values.
-    pub cells: Cells,
-    /// Its levels in their own order, used or not, if it is a factor or a categorical.
-    pub levels: Vec<String>,
-    /// Whether that order runs from lowest to highest.
-    pub is_ordered: bool,
-}
+/// One column of a data frame, under its name, which is empty for row names.
+pub type Series = (String, Cells);
 
 /// A command, with the values from memory that it names.
 #[derive(Default)]
@@ -108,13 +97,11 @@ impl Call {
         if let Some(outcome) = predict(&self.request, &self.points, &context)? {
             return Reply::new(outcome, language);
         }
-        let mut request = Request::new(self.request)?;
+        let request = Request::new(self.request)?;
         let data = self.frames.iter().find(|(name, _)| request.values("file").contains(name));
         let data = data.map(|(_, frame)| frame.clone()).unwrap_or_default();
-        factors::adopt_order(&mut request, &data)?;
         for (name, frame) in self.frames {
-            let columns = frame.into_iter().map(|series| (series.name, series.cells));
-            context = context.with_sheet(name, Sheet::new(columns.collect())?);
+            context = context.with_sheet(name, Sheet::new(frame)?);
         }
         let mut command = request.command()?;
         match &mut command {

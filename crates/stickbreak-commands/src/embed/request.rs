@@ -55,21 +55,6 @@ impl Request {
         self.options.iter().find(|(option, _)| option.name == name).map_or(&[], |(_, values)| values)
     }
 
-    /// The values of every option of a kind.
-    pub(super) fn values_of(&self, kind: Kind) -> impl Iterator<Item = &String> {
-        self.options.iter().filter(move |(option, _)| option.kind == kind).flat_map(|(_, values)| values)
-    }
-
-    pub(super) fn set(&mut self, name: &str, values: Vec<String>) {
-        if let Some((_, slot)) = self.options.iter_mut().find(|(option, _)| option.name == name) {
-            *slot = values;
-        }
-    }
-
-    pub(super) fn name(&self) -> &str {
-        &self.name
-    }
-
     pub(super) fn command(&self) -> Result<Command> {
         // The packages themselves write the requests that the command line lacks.
         if self.options.is_empty() {
