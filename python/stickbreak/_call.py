@@ -84,6 +84,14 @@ def lend_tables(options: dict[str, Any], roles: Roles) -> "dict[str, Table]":
     return tables
 
 
+def refuse_positions(options: dict[str, Any], roles: Roles) -> None:
+    """Python counts columns from 0, and the reader of files from 1."""
+    for option in (*roles.get("column", ()), *roles.get("columns", ())):
+        options[option] = value = plain(options[option])
+        if any(isinstance(part, int | slice) for part in (value if isinstance(value, list) else [value])):
+            raise ValueError(f'with a file, {option}= takes names as text, or positions such as "@1" for the first')
+
+
 def split_formula(options: dict[str, Any]) -> None:
     """`estimate="yi ~ x"` names the covariates too."""
     formula = options.get("estimate")
@@ -118,6 +126,8 @@ def call(
             raise ValueError("give prior= or alpha_prior=, not both")
         options["alpha_prior"] = prior
     split_formula(options)
+    if is_path(options.get("data")):
+        refuse_positions(options, roles or {})
     tables = lend_tables(options, roles or {})
     frames = [(name, converted(table)) for name, table in tables.items()]
     options["file"] = options.pop("data", None)

@@ -17,6 +17,10 @@ def is_position(value: object) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)
 
 
+def are_columns(names: Iterable[object], frame: pd.DataFrame) -> bool:
+    return all(isinstance(name, str) and name in frame.columns for name in names)
+
+
 def name_at(position: Any, option: str, frame: pd.DataFrame) -> str:
     if not -frame.shape[1] <= position < frame.shape[1]:
         raise ValueError(f"{option}= is wrong: positions run from 0 to {frame.shape[1] - 1}")
@@ -41,8 +45,8 @@ def many_names(value: Any, option: str, frame: pd.DataFrame, is_long: bool) -> A
         is_by_name = isinstance(value.start, str) or isinstance(value.stop, str)
         return [str(name) for name in (frame.loc[:, value] if is_by_name else frame.iloc[:, value]).columns]
     values = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    # Numbers may be the items' own names. Those to reverse could be counted among the items or among the columns.
-    are_names = is_long or option == "reverse" or {*map(str, values)} <= {*map(str, frame.columns)}
+    # Numbers may be the items' own names.
+    are_names = is_long or {*map(str, values)} <= {*map(str, frame.columns)}
     return values if are_names or not all(map(is_position, values)) else [name_at(at, option, frame) for at in values]
 
 
@@ -65,6 +69,8 @@ def data_table(options: dict[str, Any], roles: Roles) -> Table:
         value = options[option]
         if is_position(value):
             options[option] = str(value) if value in frame.columns else name_at(value, option, frame)
+        elif option == "id" and isinstance(value, list | tuple) and are_columns(value, frame):
+            options[option] = ",".join(map(str, value))
         elif isinstance(value, Iterable) and not isinstance(value, str):
             name = option
             while any(name == taken.lower() for taken, _ in table):

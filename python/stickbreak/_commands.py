@@ -244,6 +244,7 @@ def irt(
     frequency: Column | None = None,
     item_column: Column | None = None,
     response_column: Column | None = None,
+    repeats: Literal["first", "last"] | None = None,
     key: Data | None = None,
     categories: Codes | None = None,
     reverse: Names | None = None,
@@ -300,17 +301,18 @@ def irt(
 
     Args:
         data: A data frame, an array, a dictionary of columns, or the path of a file.
-        id: The column that identifies each unit (default: recognised by its name). Give its name, its position or
-            its values.
+        id: The column that identifies each unit, or several with commas between them (default: recognised by its
+            name). Give its name, its position or its values.
         missing: Codes that mean no value, beside an empty cell, NA, NaN and a full stop.
         decimal: The decimal mark, where numbers such as 1,234 leave it in doubt.
             `"point"`: 1.5.
             `"comma"`: 1,5.
         sheet: The sheet of a workbook that has several.
-        delimiter: The character between cells, or "tab" (default: detected).
+        delimiter: The character between cells, "tab", or "space" for any run of spaces (default: detected).
         encoding: The text's encoding, such as windows-1252 (default: detected).
-        items: The items to use: names, or patterns with * and ? (default: every column but the identifier).
-        exclude: Columns or items to leave out: names, or patterns with * and ?.
+        items: The items to use: names, patterns with * and ?, or positions such as @5-9 (default: every column but
+            the identifier).
+        exclude: Columns or items to leave out: names, patterns with * and ?, or positions.
         wrong: Codes to score as wrong, or as the lowest category.
         frequency: The column that says how many people gave each row's answers (default: freq, frequency, count or
             n). Give its name, its position or its values.
@@ -318,6 +320,9 @@ def irt(
             name, its position or its values.
         response_column: With one row per answer, the column of answers (default: resp, response, score or answer).
             Give its name, its position or its values.
+        repeats: Which to keep of a person's repeated rows, or of repeated answers to an item (default: stop).
+            `"first"`: The one nearest the top of the table.
+            `"last"`: The one nearest the bottom.
         key: The right answers to raw responses: in the items' order, by item, as a table or a file.
         categories: Every item's codes or labels, from lowest to highest (default: `(0, 1)`, or found from the
             data).
@@ -469,14 +474,14 @@ def effects(
 
     Args:
         data: A data frame, an array, a dictionary of columns, or the path of a file.
-        id: The column that identifies each unit (default: recognised by its name). Give its name, its position or
-            its values.
+        id: The column that identifies each unit, or several with commas between them (default: recognised by its
+            name). Give its name, its position or its values.
         missing: Codes that mean no value, beside an empty cell, NA, NaN and a full stop.
         decimal: The decimal mark, where numbers such as 1,234 leave it in doubt.
             `"point"`: 1.5.
             `"comma"`: 1,5.
         sheet: The sheet of a workbook that has several.
-        delimiter: The character between cells, or "tab" (default: detected).
+        delimiter: The character between cells, "tab", or "space" for any run of spaces (default: detected).
         encoding: The text's encoding, such as windows-1252 (default: detected).
         estimate: The column of estimates (default: yi, estimate, tau_hat, tau, effect or y). Give its name, its
             position or its values.
@@ -609,14 +614,14 @@ def density(
 
     Args:
         data: A data frame, an array, a dictionary of columns, or the path of a file.
-        id: The column that identifies each unit (default: recognised by its name). Give its name, its position or
-            its values.
+        id: The column that identifies each unit, or several with commas between them (default: recognised by its
+            name). Give its name, its position or its values.
         missing: Codes that mean no value, beside an empty cell, NA, NaN and a full stop.
         decimal: The decimal mark, where numbers such as 1,234 leave it in doubt.
             `"point"`: 1.5.
             `"comma"`: 1,5.
         sheet: The sheet of a workbook that has several.
-        delimiter: The character between cells, or "tab" (default: detected).
+        delimiter: The character between cells, "tab", or "space" for any run of spaces (default: detected).
         encoding: The text's encoding, such as windows-1252 (default: detected).
         column: The column of values (default: the only one with numbers). Give its name, its position or its
             values.
@@ -704,6 +709,7 @@ def score(
     frequency: Column | None = None,
     item_column: Column | None = None,
     response_column: Column | None = None,
+    repeats: Literal["first", "last"] | None = None,
     estimate: Column | None = None,
     se: Column | None = None,
     vi: Column | None = None,
@@ -724,17 +730,18 @@ def score(
     Args:
         fit: A fit, or the path of a run folder.
         data: A data frame, an array, a dictionary of columns, or the path of a file.
-        id: The column that identifies each unit (default: recognised by its name). Give its name, its position or
-            its values.
+        id: The column that identifies each unit, or several with commas between them (default: recognised by its
+            name). Give its name, its position or its values.
         missing: Codes that mean no value, beside an empty cell, NA, NaN and a full stop.
         decimal: The decimal mark, where numbers such as 1,234 leave it in doubt.
             `"point"`: 1.5.
             `"comma"`: 1,5.
         sheet: The sheet of a workbook that has several.
-        delimiter: The character between cells, or "tab" (default: detected).
+        delimiter: The character between cells, "tab", or "space" for any run of spaces (default: detected).
         encoding: The text's encoding, such as windows-1252 (default: detected).
-        items: The items to use: names, or patterns with * and ? (default: every column but the identifier).
-        exclude: Columns or items to leave out: names, or patterns with * and ?.
+        items: The items to use: names, patterns with * and ?, or positions such as @5-9 (default: every column but
+            the identifier).
+        exclude: Columns or items to leave out: names, patterns with * and ?, or positions.
         wrong: Codes to score as wrong, or as the lowest category.
         frequency: The column that says how many people gave each row's answers (default: freq, frequency, count or
             n). Give its name, its position or its values.
@@ -742,6 +749,9 @@ def score(
             name, its position or its values.
         response_column: With one row per answer, the column of answers (default: resp, response, score or answer).
             Give its name, its position or its values.
+        repeats: Which to keep of a person's repeated rows, or of repeated answers to an item (default: stop).
+            `"first"`: The one nearest the top of the table.
+            `"last"`: The one nearest the bottom.
         estimate: The column of estimates (default: yi, estimate, tau_hat, tau, effect or y). Give its name, its
             position or its values.
         se: The column of standard errors (default: sei, se, std.error or, beside y, sigma). Give its name, its

@@ -223,3 +223,14 @@ def test_a_hint_is_code_that_mends_the_call(examples):
 def test_a_wrong_type_is_explained(answers, options, words):
     with pytest.raises(ValueError, match=re.escape(words)):
         stickbreak.irt(answers, **options)
+
+
+def test_positions_count_from_zero_or_are_refused(answers, examples):
+    assert draws(answers.set_index("id"), reverse=1) == draws(answers, reverse="q02")
+    with pytest.raises(ValueError, match='positions such as "@1"'):
+        stickbreak.effects(examples / "eight_schools.csv", se=2)
+
+
+def test_several_columns_make_one_identifier(answers):
+    pupils = answers.drop(columns="id").assign(school=["a", "b"] * 75, seat=np.arange(150) // 2)
+    assert stickbreak.irt(pupils, id=["school", "seat"], **QUICK).units["id"].tolist()[:3] == ["a/0", "b/0", "a/1"]

@@ -99,6 +99,7 @@ one_column <- function(typed, name, own, add) {
   if (is_settled(typed)) return(typed$value)
   code <- typed$code
   value <- typed$value
+  if (name == "id" && length(parts <- listed_columns(typed, own)) > 1) return(paste(parts, collapse = ","))
   is_unknown <- inherits(value, "error") || is.function(value)
   if (is.name(code) && (is_unknown || as.character(code) %in% names(own))) return(as.character(code))
   is_computed <- any(variables(code) %in% names(own))
@@ -106,6 +107,13 @@ one_column <- function(typed, name, own, add) {
   if (!is.atomic(value) || NCOL(value) > 1) refuse(name, " = takes a column's name, its position or its values")
   if (is.numeric(value) && length(value) == 1 && !is_computed && length(own) > 0) return(at_positions(value, name, own))
   add(value, if (is.language(code)) deparse1(code) else name, name)
+}
+
+# The columns in `c(school, pupil)` or `c("school", "pupil")`, if that is what was typed.
+listed_columns <- function(typed, own) {
+  code <- typed$code
+  parts <- if (is.character(typed$value)) typed$value else if (is.call(code) && identical(code[[1]], quote(c))) code[-1]
+  if (length(parts) <= length(own) && all(as.character(parts) %in% names(own))) as.character(parts)
 }
 
 many_columns <- function(typed, name, own, is_long) {
@@ -121,9 +129,9 @@ many_columns <- function(typed, name, own, is_long) {
     return(at_positions(places, name, own))
   }
   if (inherits(value, "error")) if (is.name(typed$code)) return(as.character(typed$code)) else stop(value)
-  # Numbers may be the items' own names. Those to reverse could be counted among the items or among the columns.
+  # Numbers may be the items' own names.
   is_long <- is_long || any(grepl("^(item|question|variable)[ ._]?(id|name)?$", names(own), ignore.case = TRUE))
-  is_places <- is.numeric(value) && length(own) > 0 && !all(value %in% names(own)) && !is_long && name != "reverse"
+  is_places <- is.numeric(value) && length(own) > 0 && !all(value %in% names(own)) && !is_long
   if (is_places) at_positions(value, name, own) else value
 }
 

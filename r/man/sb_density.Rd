@@ -21,15 +21,15 @@ sb_density(data, column = NULL, id = NULL, ..., missing = NULL, decimal = NULL,
 \item{data}{A data frame, a matrix, a vector, a named list of columns, or the path of a file.}
 \item{column}{The column of values (default: the only one with numbers). Give its name, bare or quoted, its position, or its
 values.}
-\item{id}{The column that identifies each unit (default: recognised by its name). Give its name, bare or quoted, its position,
-or its values.}
+\item{id}{The column that identifies each unit, or several with commas between them (default: recognised by its name). Give
+its name, bare or quoted, its position, or its values.}
 \item{...}{Nothing. The arguments after these need their whole names.}
 \item{missing}{Codes that mean no value, beside an empty cell, NA, NaN and a full stop.}
 \item{decimal}{The decimal mark, where numbers such as 1,234 leave it in doubt.\cr
 \verb{"point"}: 1.5.\cr
 \verb{"comma"}: 1,5.}
 \item{sheet}{The sheet of a workbook that has several.}
-\item{delimiter}{The character between cells, or "tab" (default: detected).}
+\item{delimiter}{The character between cells, "tab", or "space" for any run of spaces (default: detected).}
 \item{encoding}{The text's encoding, such as windows-1252 (default: detected).}
 \item{population}{The family of the population (default: \verb{"dpm"}).\cr
 \verb{"dpm"}: A Dirichlet-process mixture of normals.\cr

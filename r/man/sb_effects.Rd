@@ -31,15 +31,15 @@ values.}
 \item{events}{The column of counts of events (default: xi or events). Give its name, bare or quoted, its position, or its values.}
 \item{trials}{The column of trials (default: ni, trials or n). Give its name, bare or quoted, its position, or its values.}
 \item{exposure}{The column of exposures (default: ti or exposure). Give its name, bare or quoted, its position, or its values.}
-\item{id}{The column that identifies each unit (default: recognised by its name). Give its name, bare or quoted, its position,
-or its values.}
+\item{id}{The column that identifies each unit, or several with commas between them (default: recognised by its name). Give
+its name, bare or quoted, its position, or its values.}
 \item{...}{Nothing. The arguments after these need their whole names.}
 \item{missing}{Codes that mean no value, beside an empty cell, NA, NaN and a full stop.}
 \item{decimal}{The decimal mark, where numbers such as 1,234 leave it in doubt.\cr
 \verb{"point"}: 1.5.\cr
 \verb{"comma"}: 1,5.}
 \item{sheet}{The sheet of a workbook that has several.}
-\item{delimiter}{The character between cells, or "tab" (default: detected).}
+\item{delimiter}{The character between cells, "tab", or "space" for any run of spaces (default: detected).}
 \item{encoding}{The text's encoding, such as windows-1252 (default: detected).}
 \item{population}{The family of the population (default: \verb{"dpm"}).\cr
 \verb{"dpm"}: A Dirichlet-process mixture of normals.\cr

@@ -11,12 +11,12 @@ sb_irt(data, model = NULL, identify = NULL, key = NULL, categories = NULL,
   reverse = NULL, anchor = NULL, ..., id = NULL, missing = NULL, decimal = NULL,
   sheet = NULL, delimiter = NULL, encoding = NULL, items = NULL, exclude = NULL,
   wrong = NULL, frequency = NULL, item_column = NULL, response_column = NULL,
-  difficulty_prior = NULL, slope_prior = NULL, guessing_prior = NULL, population = NULL,
-  base = NULL, alpha = NULL, alpha_prior = NULL, clusters = NULL, variance = NULL,
-  cv = NULL, confidence = NULL, between = NULL, coverage = NULL, pmf = NULL,
-  chi_square = NULL, uniform = NULL, rule = NULL, p_one = NULL, p_many = NULL,
-  p_alpha = NULL, p_weight = NULL, method = NULL, at_most = NULL, aim = NULL,
-  aim_quantile = NULL, aim_mean = NULL, lambda = NULL, tolerate = NULL,
+  repeats = NULL, difficulty_prior = NULL, slope_prior = NULL, guessing_prior = NULL,
+  population = NULL, base = NULL, alpha = NULL, alpha_prior = NULL, clusters = NULL,
+  variance = NULL, cv = NULL, confidence = NULL, between = NULL, coverage = NULL,
+  pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL, p_one = NULL,
+  p_many = NULL, p_alpha = NULL, p_weight = NULL, method = NULL, at_most = NULL,
+  aim = NULL, aim_quantile = NULL, aim_mean = NULL, lambda = NULL, tolerate = NULL,
   threshold = NULL, weight = NULL, chains = NULL, seed = NULL, draws = NULL,
   max_draws = NULL, threads = NULL, cut = NULL, top = NULL, plausible_values = NULL,
   out = NULL, force = FALSE, prior = NULL, progress = interactive())
@@ -40,17 +40,18 @@ zero.\cr
 \item{reverse}{Items whose codes run the other way: names, or patterns with * and ?.}
 \item{anchor}{A table of items whose parameters are known, such as an earlier run's items.csv.}
 \item{...}{Nothing. The arguments after these need their whole names.}
-\item{id}{The column that identifies each unit (default: recognised by its name). Give its name, bare or quoted, its position,
-or its values.}
+\item{id}{The column that identifies each unit, or several with commas between them (default: recognised by its name). Give
+its name, bare or quoted, its position, or its values.}
 \item{missing}{Codes that mean no value, beside an empty cell, NA, NaN and a full stop.}
 \item{decimal}{The decimal mark, where numbers such as 1,234 leave it in doubt.\cr
 \verb{"point"}: 1.5.\cr
 \verb{"comma"}: 1,5.}
 \item{sheet}{The sheet of a workbook that has several.}
-\item{delimiter}{The character between cells, or "tab" (default: detected).}
+\item{delimiter}{The character between cells, "tab", or "space" for any run of spaces (default: detected).}
 \item{encoding}{The text's encoding, such as windows-1252 (default: detected).}
-\item{items}{The items to use: names, or patterns with * and ? (default: every column but the identifier).}
-\item{exclude}{Columns or items to leave out: names, or patterns with * and ?.}
+\item{items}{The items to use: names, patterns with * and ?, or positions such as @5-9 (default: every column but the
+identifier).}
+\item{exclude}{Columns or items to leave out: names, patterns with * and ?, or positions.}
 \item{wrong}{Codes to score as wrong, or as the lowest category.}
 \item{frequency}{The column that says how many people gave each row's answers (default: freq, frequency, count or n). Give its name,
 bare or quoted, its position, or its values.}
@@ -58,6 +59,9 @@ bare or quoted, its position, or its values.}
 its position, or its values.}
 \item{response_column}{With one row per answer, the column of answers (default: resp, response, score or answer). Give its name, bare or
 quoted, its position, or its values.}
+\item{repeats}{Which to keep of a person's repeated rows, or of repeated answers to an item (default: stop).\cr
+\verb{"first"}: The one nearest the top of the table.\cr
+\verb{"last"}: The one nearest the bottom.}
 \item{difficulty_prior}{Normal prior on each difficulty or threshold (default: \verb{c(0, 3)}). Give \verb{c(mean, variance)}.}
 \item{slope_prior}{Normal prior on each log slope (default: \verb{c(0.5, 0.5)}). Give \verb{c(mean, variance)}.}
 \item{guessing_prior}{Beta prior on each chance of guessing (default: \verb{c(4, 12)}). Give \verb{c(a, b)}.}

@@ -10,8 +10,9 @@ name.
 sb_score(fit, data, cut = NULL, top = NULL, plausible_values = NULL, ..., id = NULL,
   missing = NULL, decimal = NULL, sheet = NULL, delimiter = NULL, encoding = NULL,
   items = NULL, exclude = NULL, wrong = NULL, frequency = NULL, item_column = NULL,
-  response_column = NULL, estimate = NULL, se = NULL, vi = NULL, events = NULL,
-  trials = NULL, exposure = NULL, column = NULL, out = NULL, force = FALSE)
+  response_column = NULL, repeats = NULL, estimate = NULL, se = NULL, vi = NULL,
+  events = NULL, trials = NULL, exposure = NULL, column = NULL, out = NULL,
+  force = FALSE)
 }
 \arguments{
 \item{fit}{A fit, or the path of a run folder.}
@@ -20,17 +21,18 @@ sb_score(fit, data, cut = NULL, top = NULL, plausible_values = NULL, ..., id = N
 \item{top}{Give each unit's chance of being in this top percentage of the units (default: 10).}
 \item{plausible_values}{Plausible values to draw for each unit (default: 0).}
 \item{...}{Nothing. The arguments after these need their whole names.}
-\item{id}{The column that identifies each unit (default: recognised by its name). Give its name, bare or quoted, its position,
-or its values.}
+\item{id}{The column that identifies each unit, or several with commas between them (default: recognised by its name). Give
+its name, bare or quoted, its position, or its values.}
 \item{missing}{Codes that mean no value, beside an empty cell, NA, NaN and a full stop.}
 \item{decimal}{The decimal mark, where numbers such as 1,234 leave it in doubt.\cr
 \verb{"point"}: 1.5.\cr
 \verb{"comma"}: 1,5.}
 \item{sheet}{The sheet of a workbook that has several.}
-\item{delimiter}{The character between cells, or "tab" (default: detected).}
+\item{delimiter}{The character between cells, "tab", or "space" for any run of spaces (default: detected).}
 \item{encoding}{The text's encoding, such as windows-1252 (default: detected).}
-\item{items}{The items to use: names, or patterns with * and ? (default: every column but the identifier).}
-\item{exclude}{Columns or items to leave out: names, or patterns with * and ?.}
+\item{items}{The items to use: names, patterns with * and ?, or positions such as @5-9 (default: every column but the
+identifier).}
+\item{exclude}{Columns or items to leave out: names, patterns with * and ?, or positions.}
 \item{wrong}{Codes to score as wrong, or as the lowest category.}
 \item{frequency}{The column that says how many people gave each row's answers (default: freq, frequency, count or n). Give its name,
 bare or quoted, its position, or its values.}
@@ -38,6 +40,9 @@ bare or quoted, its position, or its values.}
 its position, or its values.}
 \item{response_column}{With one row per answer, the column of answers (default: resp, response, score or answer). Give its name, bare or
 quoted, its position, or its values.}
+\item{repeats}{Which to keep of a person's repeated rows, or of repeated answers to an item (default: stop).\cr
+\verb{"first"}: The one nearest the top of the table.\cr
+\verb{"last"}: The one nearest the bottom.}
 \item{estimate}{The column of estimates (default: yi, estimate, tau_hat, tau, effect or y). Give its name, bare or quoted, its
 position, or its values.}
 \item{se}{The column of standard errors (default: sei, se, std.error or, beside y, sigma). Give its name, bare or quoted, its

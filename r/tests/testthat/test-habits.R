@@ -31,6 +31,7 @@ test_that("items are ranges, positions or formulas", {
   expect_identical(draws(answers, exclude = c(q05, q06:q08)), expected)
   expect_identical(draws(scored, items = -(5:8)), expected)
   expect_identical(draws(~ q01 + q02 + q03 + q04, answers), expected)
+  expect_identical(draws(`rownames<-`(scored, answers$id), reverse = 2), draws(answers, reverse = q02))
   long <- data.frame(id = answers$id, item = rep(1:8, each = 150), resp = c(scored))
   expect_identical(draws(long, items = 1:4), expected)
 })
@@ -55,7 +56,6 @@ test_that("what could be misread is refused", {
   expect_error(sb_effects(yi, vi = 1), "it has 1 values, and the data have 8 rows")
   expect_error(sb_effects(schools, se = 9), "positions run from 1 to 3")
   expect_error(sb_effects(schools, se = sei), "names sei")
-  expect_error(sb_irt(answers, reverse = 2), "matches none")
   expect_error(sb_irt(stats::lm(yi ~ 1)), "not lm")
 })
 
@@ -68,6 +68,12 @@ test_that("identifiers come back in their own type", {
     expect_identical(suppressWarnings(sb_summary(fit, cut = 1))$units$id, id)
     expect_identical(suppressWarnings(predict(fit, answers[3:2, ]))$id, id[3:2])
   }
+})
+
+test_that("several columns make one identifier", {
+  pupils <- data.frame(school = rep(c("a", "b"), 75), seat = rep(1:75, each = 2), scored)
+  expect_identical(quick(pupils, id = c(school, seat))$units$id[1:3], c("a/1", "b/1", "a/2"))
+  expect_identical(quick(pupils, id = c("school", "seat"))$units$id[1:3], c("a/1", "b/1", "a/2"))
 })
 
 test_that("integer64 is read whether or not bit64 is loaded", {
