@@ -70,14 +70,21 @@ pub(crate) fn logical(cell: Cell) -> Option<bool> {
     }
 }
 
-/// A single-precision number as the decimal that was stored in it: 0.1, and not 0.10000000149.
+/// A single-precision number as the decimal that was stored in it, if that had up to seven digits: 0.1, and not
+/// 0.10000000149.
 #[cfg(any(feature = "parquet", feature = "stata"))]
 pub(crate) fn widened(value: f32) -> f64 {
-    if value == (value as i32) as f32 {
-        value.into()
-    } else {
-        zmij::Buffer::new().format(value).parse().unwrap_or(f64::NAN)
+    let exact = f64::from(value);
+    if value == (value as i32) as f32 || !(1e-15..1e6).contains(&exact.abs()) {
+        return exact;
     }
+    // Powers of ten this small are exact, so one division gives the double that is nearest to the decimal.
+    let mut scale = 1.0;
+    while exact.abs() * scale < 1e5 {
+        scale *= 10.0;
+    }
+    let rounded = |scale: f64| (exact * scale + 0.5_f64.copysign(exact)) as i64 as f64 / scale;
+    [scale, 10.0 * scale].map(rounded).into_iter().find(|&decimal| decimal as f32 == value).unwrap_or(exact)
 }
 
 /// Whether a cell is the code that the user typed: the same number, or the same text in any case. A comma would part
@@ -172,6 +179,17 @@ impl<'a> Numbers<'a> {
                 flag::DECIMAL.text("point"),
                 flag::DECIMAL.text("comma")
             ))
+        }
+    }
+}
+
+#[cfg(all(test, feature = "parquet"))]
+#[test]
+fn a_decimal_of_six_digits_comes_back_from_single_precision() {
+    for digits in (-999_999..1_000_000).step_by(997) {
+        for exponent in -12..=0 {
+            let text = format!("{digits}e{exponent}");
+            assert_eq!(widened(text.parse().unwrap()), text.parse::<f64>().unwrap(), "{text}");
         }
     }
 }

@@ -40,7 +40,10 @@ pub(super) fn parse(bytes: &[u8], wanted: Option<&str>) -> Result<Sheet> {
         }
     }
     let mut grid = Grid::new(&head, range.width() * range.height())?;
-    for Dimensions { start, end } in merged(&mut workbook, &name)? {
+    // The library parses the whole sheet again to find merged cells, which most workbooks need not pay for.
+    let has_gaps = range.rows().skip(grid.header_line() - top as usize).flatten().any(|data| *data == Data::Empty);
+    let may_merge = has_gaps && (matches!(workbook, Sheets::Xls(_)) || mentions(bytes, "xl/worksheets/", "mergeCell"));
+    for Dimensions { start, end } in if may_merge { merged(&mut workbook, &name)? } else { Vec::new() } {
         // What is merged across from the first column is a title or a note.
         let is_data = start.0 as usize >= grid.header_line() && (start.1 == end.1 || start.1 > left);
         let (Some(value), Some(last)) = (range.get_value(start).filter(|_| is_data).cloned(), range.end()) else {
@@ -139,12 +142,26 @@ impl Page {
 
 /// Whether the workbook asks to be calculated when it is opened, as those that a library wrote do.
 fn awaits_calculation(bytes: &[u8]) -> bool {
-    let settings = || {
-        let (mut archive, mut text) = (zip::ZipArchive::new(Cursor::new(bytes)).ok()?, String::new());
-        archive.by_name("xl/workbook.xml").ok()?.take(1 << 24).read_to_string(&mut text).ok()?;
-        Some(text)
-    };
-    settings().is_some_and(|text| text.contains(r#"fullCalcOnLoad="1""#) || text.contains(r#"fullCalcOnLoad="true""#))
+    ["1", "true"].iter().any(|on| mentions(bytes, "xl/workbook.xml", &format!("fullCalcOnLoad=\"{on}\"")))
+}
+
+/// Whether the text is in any part of an xlsx file whose name starts so.
+fn mentions(bytes: &[u8], part: &str, text: &str) -> bool {
+    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return false };
+    (0..archive.len()).any(|at| {
+        let Some(mut file) = archive.by_index(at).ok().filter(|file| file.name_raw().starts_with(part.as_bytes()))
+        else {
+            return false;
+        };
+        let mut window = Vec::new();
+        while (&mut file).take(1 << 16).read_to_end(&mut window).is_ok_and(|count| count > 0) {
+            if memchr::memmem::find(&window, text.as_bytes()).is_some() {
+                return true;
+            }
+            window.drain(..window.len().saturating_sub(text.len()));
+        }
+        false
+    })
 }
 
 fn merged(workbook: &mut Workbook, name: &str) -> Result<Vec<Dimensions>> {

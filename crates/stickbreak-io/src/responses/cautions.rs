@@ -12,10 +12,14 @@ use stickbreak::{
 use super::Scoring;
 use crate::phrase;
 
-pub(super) fn about(responses: &Responses, scoring: &Scoring, anchors: &[Anchor]) -> Vec<Message> {
-    let counts = responses.category_counts();
-    let mut cautions = unchosen(responses, &counts, scoring);
-    cautions.extend(contrary(responses, &counts));
+pub(super) fn about(
+    responses: &Responses,
+    counts: &[Vec<usize>],
+    scoring: &Scoring,
+    anchors: &[Anchor],
+) -> Vec<Message> {
+    let mut cautions = unchosen(responses, counts, scoring);
+    cautions.extend(contrary(responses, counts));
     cautions.extend(pile_of_zeros(responses));
     cautions.extend(unlinked(responses, anchors));
     let silent = responses.people().filter(|answers| answers.is_empty()).count();

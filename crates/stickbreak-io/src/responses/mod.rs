@@ -285,10 +285,11 @@ pub fn read_described(
     let first_zero = complaints::first_zero(&survey).filter(|_| is_inferred && test.anchors.is_empty());
     let (mut reading, descriptions) = survey.into_reading(items, &positions)?;
     if let (Observations::Responses(responses), account) = (&reading.data.observations, &mut reading.account) {
+        let counts = responses.category_counts();
         if let Some(first_zero) = first_zero {
-            account.cautions.extend(zeros::check(responses, &account.scoring, &first_zero)?);
+            account.cautions.extend(zeros::check(responses, &counts, &account.scoring, &first_zero)?);
         }
-        account.cautions.extend(cautions::about(responses, &account.scoring, test.anchors));
+        account.cautions.extend(cautions::about(responses, &counts, &account.scoring, test.anchors));
     }
     Ok((reading, descriptions))
 }

@@ -18,22 +18,29 @@ const UNCOMMON: f64 = 0.2;
 /// The standard errors that make a difference plain.
 const PLAIN: f64 = 3.0;
 
+/// The people who gave this many zeros settle the matter, so a larger sample is thinned.
+const ENOUGH: usize = 2000;
+
 /// Stops on zeros that may be skips. Gives a caution instead if the items have no common scale to offer.
-pub(super) fn check(responses: &Responses, scoring: &Scoring, first_zero: &str) -> Result<Option<Message>> {
+pub(super) fn check(
+    responses: &Responses,
+    counts: &[Vec<usize>],
+    scoring: &Scoring,
+    first_zero: &str,
+) -> Result<Option<Message>> {
     let tops: Vec<i64> = responses.items().iter().filter_map(|item| item.codes.iter().copied().max()).collect();
     // Beside an item that is scored 0 and 1, a 0 is a score.
     if tops.iter().any(|&top| top < 2) {
         return Ok(None);
     }
-    let counts = responses.category_counts();
-    let coded = responses.items().iter().zip(&counts).flat_map(|(item, counts)| item.codes.iter().zip(counts));
+    let coded = responses.items().iter().zip(counts).flat_map(|(item, counts)| item.codes.iter().zip(counts));
     let zeros: usize = coded.filter(|(code, _)| **code == 0).map(|(_, count)| count).sum();
     let answers: usize = counts.iter().flatten().sum();
     let share = zeros as f64 / answers as f64;
     if zeros == 0 || share >= UNCOMMON {
         return Ok(None);
     }
-    let [all, zero, one] = standings(responses, &counts);
+    let [all, zero, one] = standings(responses, counts, zeros.div_ceil(ENOUGH));
     let spread = (all.squares / all.people).sqrt();
     let is_nearer_ones = zero.mean() < one.mean() / 2.0;
     let is_lowest = is_nearer_ones && zero.mean() < -PLAIN * spread / zero.people.sqrt();
@@ -74,7 +81,7 @@ impl Standing {
 }
 
 /// The standing of everyone, of those who gave a 0, and of those who gave a 1.
-fn standings(responses: &Responses, counts: &[Vec<usize>]) -> [Standing; 3] {
+fn standings(responses: &Responses, counts: &[Vec<usize>], step: usize) -> [Standing; 3] {
     let codes = |answer: &Answer| &responses.items()[usize::from(answer.item)].codes;
     let code = |answer: &Answer| codes(answer)[usize::from(answer.category)];
     let mean = |(item, counts): (&stickbreak::data::ItemLabel, &Vec<usize>)| {
@@ -86,7 +93,7 @@ fn standings(responses: &Responses, counts: &[Vec<usize>]) -> [Standing; 3] {
     let means: Vec<f64> = responses.items().iter().zip(counts).map(mean).collect();
     let deviation = |answer: &Answer| f64::from(answer.category) - means[usize::from(answer.item)];
     let mut standings = [Standing::default(); 3];
-    for answers in responses.people() {
+    for answers in responses.people().step_by(step) {
         let rated = answers.iter().filter(|answer| code(answer) != 0);
         let (total, count) = rated.fold((0.0, 0.0), |(total, count), answer| (total + deviation(answer), count + 1.0));
         if count < 2.0 {
