@@ -46,9 +46,13 @@ impl Grid {
         lengths.sort_unstable();
         let mut names = header.cells.clone();
         let usual = lengths.get(lengths.len() / 2).copied().unwrap_or(names.len());
-        // R's write.table leaves the row names out of the header altogether.
-        let counts_rows = || body.iter().zip(1_usize..).all(|(row, number)| row.cells[0].parse() == Ok(number));
-        if usual == names.len() + 1 && body.iter().any(|row| row.extent() == usual) && counts_rows() {
+        // R's write.table, and a printed data frame, leave the row names out of the header altogether.
+        let counts_from =
+            |start: usize| body.iter().zip(start..).all(|(row, number)| row.cells[0].parse() == Ok(number));
+        if usual == names.len() + 1
+            && body.iter().any(|row| row.extent() == usual)
+            && (counts_from(1) || body.len() > 2 && counts_from(0))
+        {
             names.insert(0, String::new());
         }
         let is_padding = usual >= header.extent() && body.iter().all(|row| row.extent() <= names.len());

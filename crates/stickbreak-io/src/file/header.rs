@@ -133,6 +133,11 @@ fn is_data(first: &Row, body: &[Row]) -> bool {
             && names.iter().map(|text| (text.len(), text)).is_sorted_by(|a, b| a < b)
     };
     let names: Vec<&str> = first.filled().collect();
+    // pandas numbers nameless columns from 0, beside an index that it leaves unnamed.
+    let counts_columns = names.iter().zip(0..).all(|(name, number)| name.parse() == Ok(number));
+    if first.cells[0].is_empty() && counts_columns && body.iter().all(|row| !row.cells[0].is_empty()) {
+        return false;
+    }
     if names.iter().all(|text| is_value(text)) {
         return !(first.width() >= 3 && numbers_items(&names) && names.last().is_some_and(|name| is_new(name)));
     }

@@ -174,9 +174,9 @@ fn columns(survey: &Survey, unfit: &[(&Candidate, String)]) -> Vec<Message> {
         lines.push("That leaves no item. The table needs a column for each item, or a row for each answer.".into());
         return lines;
     }
-    let without = |kept: Option<usize>| {
+    let without = |kept: Option<usize>, more: &[&String]| {
         let names = unfit.iter().filter(|(item, _)| Some(item.column) != kept).map(|(item, _)| &item.name);
-        let names: Vec<_> = survey.options.exclude.iter().chain(names).collect();
+        let names: Vec<_> = survey.options.exclude.iter().chain(names).chain(more.iter().copied()).collect();
         (!names.is_empty()).then(|| flag::EXCLUDE.texts(names))
     };
     // Leaving an identifier out would hide its repeats.
@@ -192,14 +192,21 @@ fn columns(survey: &Survey, unfit: &[(&Candidate, String)]) -> Vec<Message> {
         .filter(|(item, _)| lacks_id && item.objection.is_none())
         .map(|(item, _)| item.column)
         .find(may_identify);
-    lines.extend(match id {
-        Some(id) => Some(message!(
-            "If {} identifies people, add {}",
-            survey.sheet.name(id),
-            ID.text(survey.sheet.name(id)).and(without(Some(id)))
-        )),
-        None => without(None).map(|usage| message!("To go on without, add {usage}")),
-    });
+    let offer = |more| id.map(|id| ID.text(survey.sheet.name(id))).unwrap_or_default().and(without(id, more));
+    let aim = id.map_or("To go on without".to_owned(), |id| format!("If {} identifies people", survey.sheet.name(id)));
+    // An export with some spare columns often has more, whose codes can pass for answers.
+    let rest = survey.candidates.iter().filter(|item| unfit.iter().all(|(other, _)| other.origin != item.origin));
+    let (numbered, strangers): (Vec<&String>, Vec<&String>) =
+        rest.map(|item| &item.name).partition(|name| name.contains(char::is_numeric));
+    if strangers.is_empty() || numbered.len() <= strangers.len().max(2) {
+        lines.push(message!("{aim}, add {}", offer(&[])));
+    } else {
+        let names = phrase::list(&strangers, 10);
+        lines.push(message!(
+            "These are not numbered as the other items are: {names}. {aim}, and without these, add {}",
+            offer(&strangers)
+        ));
+    }
     lines.push(message!("Or name the items with {ITEMS}, and an identifier with {ID}."));
     lines
 }

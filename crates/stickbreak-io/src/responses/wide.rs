@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Names of columns that describe people. Their codes can pass for answers, so they are items only under `--items`.
-const BACKGROUND: [&str; 24] = [
+const BACKGROUND: [&str; 27] = [
     "female",
     "male",
     "sex",
@@ -40,6 +40,9 @@ const BACKGROUND: [&str; 24] = [
     "schoolid",
     "classid",
     "cluster",
+    "status",
+    "finished",
+    "attempt",
 ];
 
 pub(super) struct Wide {
@@ -217,7 +220,7 @@ fn item_names(sheet: &Sheet, items: &[usize], options: &ResponseColumns) -> Resu
 fn objection(name: &str) -> Option<&'static str> {
     if name.starts_with("...") {
         Some("has no name")
-    } else if BACKGROUND.contains(&plain(name).as_str()) || name.starts_with("cov_") {
+    } else if BACKGROUND.contains(&plain(name).as_str()) || name.starts_with("cov_") || name.ends_with("_complete") {
         Some("is named like a description of the person")
     } else {
         identity::is_person(name).then_some("is named like an identifier")

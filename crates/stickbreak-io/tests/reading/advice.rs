@@ -200,3 +200,10 @@ fn leaving_out_every_column_is_never_offered() {
     let message = read("who+a+b\nx+1+0\ny+0+1\n", &Options::new()).unwrap_err().to_string();
     assert!(message.contains("leaves no item") && !message.contains("--exclude"), "{message}");
 }
+
+#[test]
+fn spare_columns_that_could_pass_for_items_are_left_out_too() {
+    let export = "id,began,Finished,smoker,q1,q2,q3\nx,Monday,1,0,1,0,1\ny,Friday,0,1,0,0,1\n";
+    let ends: Vec<Dataset> = follow(export, &Options::new(), 1).into_iter().map(|(_, data)| data).collect();
+    assert_eq!(ends, [data("id,q1,q2,q3\nx,1,0,1\ny,0,0,1\n")]);
+}

@@ -89,3 +89,37 @@ fn a_last_unit_that_happens_to_be_average_is_kept() {
     assert_eq!(numbers(sample("x\n1\n3\n2\n4\n0\n2\n")).len(), 6);
     assert_eq!(data("a,b\n1,0\n0,0\n0,0\n1,0\n").units(), 4);
 }
+
+#[test]
+fn a_mean_of_one_column_is_found_by_its_decimals_or_its_label() {
+    let body = "name,x\nAsh,12.2\nBox,9.5\nElm,14.7\nFir,11.1\nOak,30.4\nYew,2.2\n";
+    for row in ["Wastani,13.35", "Gennemsnit,13.3"] {
+        assert_eq!(numbers(sample(format!("{body}{row}\n"))).len(), 6, "{row}");
+    }
+    let numbered: String = (1..=12).map(|id| format!("{id},{}\n", id * id)).collect();
+    assert_refused(sample(format!("id,x\n{numbered}Maximum,144\n")), &["row 13 (line 14), \"Maximum\""]);
+}
+
+#[test]
+fn a_labelled_mean_may_count_blanks_as_it_likes() {
+    let mut flags = Flags::default();
+    flags.common.missing = words("-");
+    let text = table("", "Overall average,0.71,0.29,0.57\n").replace("a2,0", "a2,-");
+    assert_eq!(flags.data(text).units(), 7);
+}
+
+#[test]
+fn samples_of_units_are_seldom_stopped_and_never_shortened() {
+    use proptest::{collection::vec, prelude::*, strategy::ValueTree, test_runner::TestRunner};
+    let (mut random, mut stopped) = (TestRunner::deterministic(), 0);
+    for round in 0..3000 {
+        let values = vec(0..10_i32.pow(1 + round % 4), 5..60).new_tree(&mut random).unwrap().current();
+        let rows: String =
+            values.iter().enumerate().map(|(at, value)| format!("u{at},{}\n", f64::from(*value) / 10.0)).collect();
+        match sample(format!("id,x\n{rows}")) {
+            Ok(reading) => assert_eq!(reading.data.units(), values.len()),
+            Err(_) => stopped += 1,
+        }
+    }
+    assert!(stopped <= 6, "{stopped} of 3000 is more than the chance of 0.002 that the rule allows");
+}

@@ -32,6 +32,7 @@ fn a_bare_list_of_numbers_is_a_sample() {
     for name in ["0", "2024"] {
         assert_refused(sample(format!("{name}\n3.5\n1.25\n")), &["could be the column's name"]);
     }
+    assert_eq!(numbers(sample(",0\n0,1.5\n1,2.5\n")), [1.5, 2.5]);
     assert_eq!(numbers(sample("0\n2\n1\n")), [0.0, 2.0, 1.0]);
 }
 

@@ -48,6 +48,13 @@ fn is_heading(sheet: &Sheet, row: usize, codes: &[String]) -> bool {
     if sheet.columns().take(3).any(|column| LABELS.contains(&plain(&cell(column).label()).as_str())) {
         return true;
     }
+    // Under columns with several levels, pandas gives the name of the index a row of its own.
+    if sheet.columns().len() > 2
+        && identity::is_person(&cell(0).label())
+        && sheet.columns().skip(1).all(|at| cell(at) == Cell::Empty)
+    {
+        return true;
+    }
     if sheet.columns().any(|column| value(cell(column)).is_some() || is_coded(cell(column), codes)) {
         return false;
     }
@@ -95,9 +102,11 @@ pub(super) fn rename(sheet: &Sheet, headings: usize, fields: &mut [Field]) -> Op
         lower.iter().map(|name| likeness(name)).sum::<usize>() > upper.iter().map(|name| likeness(name)).sum();
     let has_gaps = upper.len() < fields.len() || upper.iter().any(|name| is_unnamed(name));
     let takes_all = are_names && is_likelier && (has_gaps || lower.iter().any(|name| identity::is_person(name)));
-    for (field, name) in fields.iter_mut().zip(lower).filter(|(_, name)| !name.is_empty()) {
-        if takes_all || is_unnamed(&field.name) {
-            field.name = name.into_owned();
+    // A name with gaps after it heads a group of columns, of which its own is the first.
+    let heads_group = |column: usize| column + 1 < sheet.columns().len() && is_unnamed(sheet.name(column + 1));
+    for (column, name) in lower.into_iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+        if takes_all || is_unnamed(sheet.name(column)) || heads_group(column) {
+            fields[column].name = name.into_owned();
         }
     }
     takes_all.then(|| format!("The names of the columns are those in {}.", sheet.place(0)))

@@ -28,6 +28,28 @@ const LABELS: [&str; 13] = [
 /// Labels that are taken for a summary only below another.
 const FURTHER_LABELS: [&str; 9] = ["sd", "stdev", "std", "standarddeviation", "variance", "min", "max", "n", "count"];
 
+/// Parts of words for a mean or a total in other languages. They could name a unit, so they only lower the bar.
+const HINTS: [&str; 18] = [
+    "schnitt",
+    "mittel",
+    "gesamt",
+    "summ",
+    "moyenne",
+    "medi",
+    "médi",
+    "gemiddel",
+    "snit",
+    "medel",
+    "keskiarvo",
+    "średni",
+    "средн",
+    "итог",
+    "平均",
+    "合計",
+    "合计",
+    "평균",
+];
+
 /// Where the notes below the table begin: rows with nothing but a sentence in their first cell, unlike any label.
 pub(super) fn notes(sheet: &Sheet, first: usize) -> usize {
     let words = |cell: Cell| cell.label().split_whitespace().count();
@@ -56,15 +78,19 @@ pub(super) fn start(sheet: &Sheet, rows: Range<usize>, codes: &[String]) -> Resu
             continue;
         }
         let (named, is_odd) = (label(sheet, row, &LABELS), is_odd(sheet, row, &above));
-        let is_checked = above.len() > 1 && (named.is_some() || is_odd || above.len() <= ALWAYS_CHECKED);
-        let chance = is_checked.then(|| coincidence(sheet, row, &above, codes)).flatten();
+        let is_checked = above.len() > 1 && (named.is_some() || is_odd || (3..=ALWAYS_CHECKED).contains(&above.len()));
+        let found = is_checked.then(|| coincidence(sheet, row, &above, codes, named.is_some())).flatten();
         // The chances below which a match is plain, and below which it is suspect.
-        let (plain, suspect) = if is_odd { (0.02, 0.2) } else { (1e-5, 2e-4) };
-        match (chance, named) {
-            (Some(chance), _) if chance < plain || named.is_some() && chance < 1.0 => return Ok(end),
+        let (plain, suspect) = match found {
+            Some(Match { is_whole: true, .. }) if named.is_some() => (1.0, 1.0),
+            _ if named.is_some() || is_odd => (0.02, 0.2),
+            _ => (1e-5, 2e-3),
+        };
+        match (found.map_or(f64::INFINITY, |found| found.chance), named) {
+            (chance, _) if chance < plain => return Ok(end),
             (_, Some(column)) => return Err(doubt(sheet, column, row)),
-            (Some(chance), _) if chance < suspect => refuse!(
-                "{}, {}, holds the mean or the total of the rows above; remove it, or move it to the top if it is a unit",
+            (chance, _) if chance < suspect || is_word_below_numbers(sheet, row, &above) => refuse!(
+                "{}, {}, looks like a summary of the rows above; remove it, or move it to the top if it is a unit",
                 sheet.place(row),
                 sheet.opening(row)
             ),
@@ -113,17 +139,41 @@ fn label(sheet: &Sheet, row: usize, labels: &[&str]) -> Option<usize> {
     })
 }
 
-/// Whether the row is set apart: by a gap, or by a first cell that is not numbered as all above it are.
+/// Whether the row is set apart: by a gap, or by a label that is unlike all those above it.
 fn is_odd(sheet: &Sheet, row: usize, above: &Range<usize>) -> bool {
-    let is_numbered = |cell: Cell| cell.label().contains(char::is_numeric);
-    let cell = sheet.cells(0).get(row);
-    let lacks_number = || cell.is_missing() || !is_numbered(cell) && sheet.sample(0, above.clone()).all(is_numbered);
-    sheet.is_blank(row - 1) || sheet.is_labels(0, above.clone()) && lacks_number()
+    let label = sheet.cells(0).get(row);
+    let lacks = |test: fn(char) -> bool| {
+        !label.label().contains(test) && sheet.sample(0, above.clone()).all(|cell| cell.label().contains(test))
+    };
+    let is_hinted = || HINTS.iter().any(|hint| label.label().to_lowercase().contains(hint));
+    let is_unlike = || label.is_missing() || is_hinted() || lacks(char::is_numeric) || lacks(char::is_whitespace);
+    sheet.is_blank(row - 1) || sheet.is_labels(0, above.clone()) && is_unlike()
 }
 
-/// If each number in the row is the mean or the total of its column, about how likely that is for a unit.
-fn coincidence(sheet: &Sheet, row: usize, above: &Range<usize>, codes: &[String]) -> Option<f64> {
-    let mut chance = None;
+fn is_word_below_numbers(sheet: &Sheet, row: usize, above: &Range<usize>) -> bool {
+    let label = sheet.cells(0).get(row);
+    let is_word = !label.is_missing() && label.label().chars().all(|letter| letter.is_alphabetic() || letter == ' ');
+    let is_serial = |cell| number::lenient(cell).is_some_and(|value| value.fract() == 0.0);
+    let has_values = sheet.columns().skip(1).any(|column| value(sheet.cells(column).get(row)).is_some());
+    is_word
+        && has_values
+        && above.len() >= 10
+        && sheet.is_labels(0, above.clone())
+        && sheet.sample(0, above.clone()).all(is_serial)
+}
+
+/// How well a row's numbers agree with the means or totals of their columns.
+#[derive(Clone, Copy)]
+struct Match {
+    /// About how likely that is for a unit.
+    chance: f64,
+    /// Whether all of them do.
+    is_whole: bool,
+}
+
+/// A row that is `named` as a summary may miss in some columns, since programs differ in what they make of a blank.
+fn coincidence(sheet: &Sheet, row: usize, above: &Range<usize>, codes: &[String], is_named: bool) -> Option<Match> {
+    let mut found = None;
     for column in sheet.columns() {
         let cells = sheet.cells(column);
         let Some((shown, rounding)) = shown(cells.get(row)) else { continue };
@@ -139,15 +189,22 @@ fn coincidence(sheet: &Sheet, row: usize, above: &Range<usize>, codes: &[String]
                 return None;
             }
             let spread = (values.clone().map(|value| (value - total / count).powi(2)).sum::<f64>() / count).sqrt();
-            let is_new_fraction = shown.fract() != 0.0 && values.clone().all(|value| value.fract() == 0.0);
+            let is_coarser = |value: f64| {
+                let steps = value / (20.0 * rounding);
+                (steps - steps.round()).abs() < 1e-6
+            };
+            let is_finer = shown.fract() != 0.0 && values.clone().all(is_coarser);
             let is_outlying = is_shown(total) && values.clone().all(|value| 2.0 * value.abs() < shown.abs());
             // A value that a unit has too is as likely as that, however many decimals it has.
             let ties = values.filter(|&value| value == shown).count() as f64 / count;
-            Some(if is_new_fraction || is_outlying { 3e-3 } else { (2.0 * rounding / spread).max(ties).min(1.0) })
+            let by_value = (2.0 * rounding / spread).max(ties).min(1.0);
+            Some(if is_finer || is_outlying { 3e-3 * by_value } else { by_value })
         });
-        chance = Some(chance.unwrap_or(1.0) * matches?);
+        let Match { chance, is_whole } = found.unwrap_or(Match { chance: 1.0, is_whole: true });
+        let factor = matches.or(is_named.then_some(1.0))?;
+        found = Some(Match { chance: chance * factor, is_whole: is_whole && matches.is_some() });
     }
-    chance
+    found
 }
 
 /// A number or a percentage, and the most by which it can have been rounded.
