@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use stickbreak::posterior;
 use stickbreak::posterior::{compare::compare, loo::Prediction};
 
 use crate::{Context, Outcome, Result, Status, table_json, text};
@@ -21,7 +22,7 @@ const SHOWN: [&str; 8] = ["run", "elpd_diff", "se_diff", "elpd_loo", "se_loo", "
 pub(crate) fn run(request: CompareRequest, context: &Context) -> Result<Outcome> {
     let runs = request.runs.iter().map(|path| Ok((path.to_string_lossy(), context.run(path)?)));
     let runs = runs.collect::<Result<Vec<_>>>()?;
-    let fits: Vec<_> = runs.iter().map(|(name, run)| (&**name, &run.fit)).collect();
+    let fits: Vec<_> = runs.iter().map(|(name, run)| (&**name, &*run.fit)).collect();
     let comparison = compare(&fits, &context.sampling())?;
     let shown = comparison.table.select(SHOWN);
     let text = format!("{}\n{}", text::table(&shown), comparison.findings.join("\n"));
@@ -39,7 +40,7 @@ pub struct LooRequest {
 
 pub(crate) fn loo(request: LooRequest, context: &Context) -> Result<Outcome> {
     let run = context.run(&request.run)?;
-    let loo = run.fit.loo(&context.sampling())?;
+    let loo = posterior::compare::loo(&run.fit, &context.sampling())?;
     let total = |part: fn(&Prediction) -> f64| {
         let total = loo.total(part);
         serde_json::json!({"estimate": total.sum, "se": total.se})

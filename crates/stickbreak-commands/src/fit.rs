@@ -26,7 +26,7 @@ use crate::{Context, Outcome, Result, results};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 pub struct Input {
-    /// CSV, TSV, Excel or Parquet; - for standard input
+    /// CSV or other text, Excel, Parquet, SPSS or Stata, perhaps gzipped; - for standard input
     pub file: PathBuf,
     /// Options that every kind of data takes
     #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "Reading"))]
@@ -211,7 +211,9 @@ impl<'a> Job<'a> {
     }
 
     fn destination(&self) -> Result<Option<Destination>> {
-        let stem = self.input.file.file_stem().filter(|stem| *stem != "-").unwrap_or("stdin".as_ref());
+        let file = &self.input.file;
+        let file = if file.extension().is_some_and(|end| end == "gz") { file.with_extension("") } else { file.clone() };
+        let stem = file.file_stem().filter(|stem| *stem != "-").unwrap_or("stdin".as_ref());
         let default = self.context.saves_by_default.then(|| format!("{}-run", stem.display()).into());
         self.settings.out.clone().or(default).map(|path| Destination::new(&path, self.settings.force)).transpose()
     }

@@ -6,12 +6,12 @@ use std::{
 };
 
 use rayon::join;
+use stickbreak::posterior;
 use stickbreak::words::counted;
 use stickbreak::{
     Message, flag, message,
-    options::Family,
+    numerics::threads::in_pool,
     posterior::{checks::Checks, shape::PopulationFindings, units::UnitEstimates},
-    sampler::in_pool,
     table::Table,
 };
 use stickbreak_io::run::{Destination, Run};
@@ -34,13 +34,18 @@ pub(crate) struct Results {
 impl Results {
     pub(crate) fn of(run: &Run, context: &Context) -> Result<Self> {
         let fit = &run.fit;
-        let has_clusters = fit.options.population.population != Family::Normal;
+        let has_clusters = fit.model().has_clusters();
         let of_units = || fit.units(&run.unit_options, &context.sampling());
-        let of_clusters = || (run.co_clustering && has_clusters).then(|| fit.co_clustering()).transpose();
-        let of_population = || (fit.population_findings(&run.unit_options), fit.density_table());
-        let of_model = || (Checks::new(fit), fit.rasch_functionals());
+        let of_clusters = || {
+            (run.co_clustering && has_clusters && fit.data().structure.groups.is_none())
+                .then(|| posterior::co_clustering::co_clustering(fit))
+                .transpose()
+        };
+        let of_population =
+            || (posterior::shape::population_findings(fit, &run.unit_options), posterior::density::table(fit, None));
+        let of_model = || (Checks::new(fit), posterior::functionals::rasch_functionals(fit));
         let ((units, together), ((population, density), (checks, functionals))) =
-            in_pool(fit.options.effort.threads, || {
+            in_pool(fit.options().effort.threads, || {
                 Ok(join(|| join(of_units, of_clusters), || join(of_population, of_model)))
             })?;
         context.check()?;
@@ -48,12 +53,21 @@ impl Results {
         if let Some(together) = &together {
             units.table = units.table.with_counts("cluster", together.partition.iter().copied());
         }
+        let cuts = [population.cut];
         let others = [
-            ("summary", Some(fit.summary_table())),
-            ("items", fit.items_table()),
-            ("clusters", Some(fit.clusters_table())),
+            ("summary", Some(posterior::tables::summary(fit))),
+            ("items", posterior::tables::items(fit)),
+            ("clusters", Some(posterior::tables::clusters(fit))),
+            ("coefficients", posterior::regression::coefficients(fit)),
+            ("groups", posterior::groups::table(fit, &cuts)),
+            ("contrasts", posterior::groups::contrasts(fit, &cuts)),
+            (
+                "group_densities",
+                (!fit.data().group_names().is_empty())
+                    .then(|| posterior::groups::stacked(fit, |group| posterior::density::table(fit, Some(group)))),
+            ),
             ("functionals", functionals?),
-            ("co_clustering", together.map(|together| together.table(fit.data.ids.as_deref()))),
+            ("co_clustering", together.map(|together| together.table(fit.data().ids.as_deref()))),
             ("checks", (!checks.0.is_empty()).then(|| checks.summary())),
         ];
         let others = others.into_iter().filter_map(|(name, table)| Some((name, table?))).collect();
@@ -87,7 +101,7 @@ impl Results {
             Ok(folder)
         };
         let (folder, html) =
-            in_pool(run.fit.options.effort.threads, || Ok(join(write_tables, || self.page(run).html())))?;
+            in_pool(run.fit.options().effort.threads, || Ok(join(write_tables, || self.page(run).html())))?;
         let mut folder = folder?;
         folder.text(REPORT, &html)?;
         folder.commit(run)
@@ -100,7 +114,7 @@ impl Results {
         let tables =
             [("units", self.units.table), ("density", self.density)].into_iter().chain(self.others).chain(checks);
         let mut outcome = tables.fold(outcome, |outcome, (name, table)| outcome.with_table(name, table));
-        outcome.tables_in_json = vec!["checks", "summary", "items", "units"];
+        outcome.tables_in_json = vec!["checks", "summary", "coefficients", "groups", "contrasts", "items", "units"];
         (outcome.run, outcome.page) = (Some(run.clone()), page);
         outcome.with_notes(run.account.cautions.iter().cloned()).resting_on(&run)
     }
@@ -123,7 +137,10 @@ pub(crate) fn conclude(mut run: Run, destination: Option<&Destination>, context:
             run.is_finished = false;
             unfinished(Arc::new(run), destination)
         }
-        Err(error) => Err(error),
+        Err(error) => Err(match destination {
+            Some(place) => place.rescue(&run, error),
+            None => error,
+        }),
     }
 }
 

@@ -1,16 +1,19 @@
 //! `summary` and `resume`: a run that exists already.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize};
 use stickbreak::{
-    limits,
-    options::{Effort, UnitOptions},
+    Fit, limits,
+    options::{Effort, FitOptions, UnitOptions},
 };
 use stickbreak_io::run::{Destination, Run};
 
 use crate::{
-    Context, Outcome, Result,
+    Context, Error, Outcome, Result,
     results::{self, Results},
 };
 
@@ -89,9 +92,48 @@ pub(crate) fn resume(request: ResumeRequest, context: &Context) -> Result<Outcom
         None => Some(Destination::new(&request.run, true)?),
     };
     let effort = effort(request.effort, &run);
-    run.fit.resume(&effort, &context.sampling())?;
+    let mut note = None;
+    match run.fit.resume(&effort, &context.sampling()) {
+        Err(stale @ stickbreak::Error::Stale) => {
+            let options = FitOptions { effort, ..run.fit.options().clone() };
+            let fresh = Fit::run(run.fit.data().clone(), &options, &context.sampling())?;
+            let is_replaced =
+                destination.is_some() && request.out.as_ref().is_none_or(|out| is_same(out, &request.run));
+            let kept = match is_replaced {
+                true => format!(" The earlier run is kept in {}.", keep_beside(&run, &request.run, context)?.display()),
+                false => String::new(),
+            };
+            note = Some(format!("The data were fitted afresh, since {stale}.{kept}"));
+            run.fit = fresh;
+        }
+        other => other?,
+    }
     run.is_finished = run.fit.is_finished();
-    results::conclude(run, destination.as_ref(), context)
+    Ok(results::conclude(run, destination.as_ref(), context)?.with_notes(note))
+}
+
+fn is_same(first: &Path, second: &Path) -> bool {
+    first.canonicalize().is_ok_and(|first| second.canonicalize().is_ok_and(|second| first == second))
+}
+
+/// Saves a run beside its folder, under a free name and no more openly.
+fn keep_beside(run: &Run, folder: &Path, context: &Context) -> Result<PathBuf> {
+    let failed = |cause: std::io::Error| Error::Failed(format!("cannot keep a copy of {}: {cause}", folder.display()));
+    let folder = folder.canonicalize().map_err(failed)?;
+    let named = |number: usize| {
+        let mut name = folder.clone().into_os_string();
+        name.push(if number == 1 { "-earlier".into() } else { format!("-earlier-{number}") });
+        PathBuf::from(name)
+    };
+    let path = (1..).map(named).find(|path| path.symlink_metadata().is_err()).expect("names never run out");
+    std::fs::create_dir(&path)
+        .and_then(|()| std::fs::set_permissions(&path, folder.metadata()?.permissions()))
+        .map_err(failed)?;
+    let destination = Destination::new(&path, false)?;
+    match run.is_finished {
+        true => Results::of(run, context)?.save(run, &destination, context),
+        false => destination.stage(run)?.commit(run),
+    }
 }
 
 /// Unless told otherwise, an interrupted run does what it set out to do, a converged run doubles, and any other goes
@@ -100,7 +142,7 @@ fn effort(given: Effort, run: &Run) -> Effort {
     let doubled = (2 * run.fit.draws_per_chain()).min(limits::DRAWS);
     match given {
         Effort { draws: None, max_draws: None, threads } if !run.is_finished => {
-            Effort { threads, ..run.fit.options.effort }
+            Effort { threads, ..run.fit.options().effort }
         }
         Effort { draws: None, max_draws: None, .. } if run.fit.converged() => Effort { draws: Some(doubled), ..given },
         _ => given,

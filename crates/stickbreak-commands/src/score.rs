@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use stickbreak::posterior;
 use stickbreak::words::counted;
 use stickbreak::{data::Observations, options::UnitOptions};
 use stickbreak_io::{
@@ -52,7 +53,7 @@ pub(crate) fn run(request: ScoreRequest, context: &Context) -> Result<Outcome> {
     let run = context.run(&request.run)?;
     let reading = {
         let (sheet, common) = (context.sheet(&request.input.file, &request.input.format)?, &request.input.columns);
-        match &run.fit.data.observations {
+        match &run.fit.data().observations {
             Observations::Responses(own) => {
                 responses::read_for_scoring(&sheet, common, &request.responses, own.items(), &run.account)?
             }
@@ -60,7 +61,12 @@ pub(crate) fn run(request: ScoreRequest, context: &Context) -> Result<Outcome> {
             _ => effects::read(&sheet, common, &request.effects)?,
         }
     };
-    let scores = run.fit.score(&reading.data, &saved::unit_options(request.units, &run), &context.sampling())?;
+    let scores = posterior::units::score(
+        &run.fit,
+        &reading.data,
+        &saved::unit_options(request.units, &run),
+        &context.sampling(),
+    )?;
     let mut text = format!("Scored {}.\n{}", counted(reading.data.units(), "unit"), reading.account.facts.join("\n"));
     if let Some(path) = &request.out {
         write::file(path, request.force, |out| write::csv(&scores.table, out))?;

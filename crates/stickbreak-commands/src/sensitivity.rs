@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use stickbreak::numerics::threads::in_pool;
 use stickbreak::options::UnitOptions;
+use stickbreak::posterior;
 use stickbreak::posterior::sensitivity::{Alternative, EMPIRICAL_RANGE, Refit};
-use stickbreak::prior::{AlphaPrior, FitPrior, PriorOptions};
-use stickbreak::sampler::in_pool;
+use stickbreak::prior::{AlphaPrior, FitPrior, PriorOptions, WeightPrior};
 use stickbreak::table::Table;
 use stickbreak::words::number;
-use stickbreak::{Fit, Message, flag, message};
+use stickbreak::{Message, Record, flag, message};
 
 use crate::{Context, Outcome, Result, Status, files, table_json, text};
 
@@ -59,14 +60,14 @@ pub struct SensitivityRequest {
 
 /// What is kept of the posterior under one prior.
 struct Entry {
-    prior: AlphaPrior,
+    prior: Option<AlphaPrior>,
     /// Its row of the overview, and its rows of the variables, the counts and the units.
     tables: [Table; 4],
     caution: Option<Message>,
 }
 
 impl Entry {
-    fn new(name: &str, fit: &Fit, other: Option<&Alternative>, context: &Context) -> stickbreak::Result<Self> {
+    fn new(name: &str, fit: &Record, other: Option<&Alternative>, context: &Context) -> stickbreak::Result<Self> {
         let how = match other {
             None => "this run",
             Some(other) if other.is_refit => "refit",
@@ -92,14 +93,18 @@ impl Entry {
         );
         let kept: Vec<usize> =
             (0..fit.variables().len()).filter(|&row| fit.variables()[row] != "log_likelihood").collect();
-        let summary = fit.summary_table().at_rows(&kept);
-        let counts = fit.clusters_table();
+        let summary = posterior::tables::summary(fit).at_rows(&kept);
+        let counts = posterior::tables::clusters(fit);
         let counts = picked(&counts, &["k", "posterior"])
             .with_numbers("prior_chance", counts.numbers("prior").into_iter().flatten().copied());
-        let units = fit.units(&UnitOptions::default(), &context.sampling())?.table;
+        let units = posterior::units::score(fit, fit.data(), &UnitOptions::default(), &context.sampling())?.table;
         let variables = picked(&summary, &["variable", "mean", "sd", "q2.5", "median", "q97.5"]);
         let units = picked(&units, &["id", "pm", "sd", "lower", "upper", "cb", "gr", "rank"]);
-        Ok(Self { prior: fit.prior.prior(), tables: [overview, variables, counts, units], caution })
+        Ok(Self {
+            prior: fit.weight_laws()[0].process().map(FitPrior::prior),
+            tables: [overview, variables, counts, units],
+            caution,
+        })
     }
 
     /// The mean and the largest change in the units' posterior means.
@@ -111,8 +116,8 @@ impl Entry {
 }
 
 impl SensitivityRequest {
-    fn priors(&self, fit: &Fit) -> Result<Vec<AlphaPrior>> {
-        let (units, mut priors) = (fit.data.units(), self.versus.clone());
+    fn priors(&self, fit: &Record) -> Result<Vec<AlphaPrior>> {
+        let (units, mut priors) = (fit.data().units(), self.versus.clone());
         if self.prior != PriorOptions::default() {
             priors.insert(0, self.prior.resolve(units)?);
         }
@@ -121,7 +126,7 @@ impl SensitivityRequest {
                 USUAL
                     .map(|[shape, rate]| AlphaPrior::Gamma { shape, rate })
                     .iter()
-                    .filter(|&&prior| prior != fit.prior.prior()),
+                    .filter(|&&prior| WeightPrior::Process(prior) != fit.model().weights),
             );
         }
         priors.into_iter().map(|prior| Ok(FitPrior::new(prior, units)?.prior())).collect()
@@ -138,10 +143,10 @@ pub fn run(request: SensitivityRequest, context: &Context) -> Result<Outcome> {
     }
     let (entries, alpha, is_settled) = in_pool(request.threads, || {
         let monitor = context.sampling();
-        let best = fit.empirical_bayes(request.refit, &monitor)?;
-        let mut entries = vec![Entry::new(&fit.prior.prior().to_string(), fit, None, context)?];
+        let best = posterior::sensitivity::empirical_bayes(fit, request.refit, &monitor)?;
+        let mut entries = vec![Entry::new(&fit.model().weights.to_string(), fit, None, context)?];
         for &prior in &priors {
-            let other = fit.under_prior(prior, request.refit, &monitor)?;
+            let other = posterior::sensitivity::under_prior(fit, prior, request.refit, &monitor)?;
             entries.push(Entry::new(&prior.to_string(), &other.fit, Some(&other), context)?);
         }
         entries.push(Entry::new("empirical Bayes", &best.posterior.fit, Some(&best.posterior), context)?);

@@ -3,18 +3,16 @@
 use std::{fmt::Write, path::Path};
 
 use serde_json::{Value, json};
+use stickbreak::posterior;
 use stickbreak::{
     Fit,
-    data::Observations,
-    options::{Family, Identify, ItemModel},
-    posterior::shape::{Interval, LOW_INFORMATIVENESS},
+    data::Kind,
+    options::Scale,
+    posterior::{interval::Interval, shape::LOW_INFORMATIVENESS},
     table::Table,
     words::{count, counted, number, percent, rounded},
 };
-use stickbreak_io::{
-    phrase,
-    run::{Kind, Run},
-};
+use stickbreak_io::{phrase, run::Run};
 
 use crate::{
     results::{REPORT, Results},
@@ -25,65 +23,61 @@ use crate::{
 const ROWS_SHOWN: usize = 12;
 
 fn title(fit: &Fit) -> String {
-    let units = |noun| counted(fit.data.units(), noun);
-    let data = match &fit.data.observations {
-        Observations::Responses(responses) => {
-            let model = match fit.options.items.model {
-                ItemModel::Rasch => "Rasch",
-                ItemModel::TwoPl => "2PL",
-                ItemModel::ThreePl => "3PL",
-                ItemModel::Pcm => "Partial credit",
-                ItemModel::Gpcm => "Generalised partial credit",
-                ItemModel::Grm => "Graded response",
-            };
-            format!("{model} model of {} and {}", units("person"), counted(responses.items().len(), "item"))
+    let (data, words) = (fit.data(), fit.data().kind().words());
+    let rows = counted(data.observations.rows(), words.row);
+    let subject = match (data.observations.responses(), &fit.model().test) {
+        (Some(responses), Some(test)) => {
+            format!(
+                "{} model of {rows} and {}",
+                test.model.traits().short_name,
+                counted(responses.items().len(), "item")
+            )
         }
-        Observations::Estimates(_) => format!("{} with known errors", units("estimate")),
-        Observations::Binomial(_) => format!("{} of events out of trials", units("count")),
-        Observations::Poisson(_) => format!("{} of events over exposure", units("count")),
-        Observations::Values(_) => format!("Density of {}", units("value")),
+        _ if data.is_observed() => format!("Density of {rows}"),
+        _ if data.structure.nesting.is_some() => {
+            format!("{rows} {}, in {}", words.of_rows, counted(data.units(), "unit"))
+        }
+        _ => format!("{rows} {}", words.of_rows),
     };
-    let population = match fit.options.population.population {
-        Family::Dpm => "a Dirichlet-process mixture",
-        Family::Dp => "a Dirichlet-process",
-        Family::Normal => "a normal",
-    };
-    format!("{data}, with {population} population.")
+    format!("{subject}, with a {} population.", fit.model().family.name())
 }
 
-fn scale(fit: &Fit) -> &'static str {
-    let items = &fit.options.items;
-    match Kind::of(&fit.data.observations) {
-        Kind::Responses if !items.anchored.is_empty() => "logits on the anchored items' scale",
-        Kind::Responses if items.identify == Some(Identify::Ability) => "standard normal by assumption",
-        Kind::Responses => match (items.model.is_ordinal(), items.model.has_slopes()) {
-            (false, false) => "logits; difficulties average 0",
-            (false, true) => "logits; difficulties and log slopes average 0",
-            (true, false) => "logits; thresholds average 0",
-            (true, true) => "logits; thresholds and log slopes average 0",
-        },
-        Kind::Binomial => "log odds",
-        Kind::Poisson => "log rate",
-        Kind::Estimates | Kind::Values => "in the data's units",
+fn scale(fit: &Fit) -> String {
+    let Some(test) = &fit.model().test else { return fit.data().kind().words().scale.into() };
+    let locations = if test.model.is_ordinal() { "thresholds" } else { "difficulties" };
+    match test.scale {
+        None if test.anchors.is_empty() => "standard normal by assumption".into(),
+        None => "on the anchored items' scale".into(),
+        Some(Scale::Items) if test.model.has_slopes() => format!("logits; {locations} and log slopes average 0"),
+        Some(Scale::Items) => format!("logits; {locations} average 0"),
+        Some(Scale::Population([mean, sd])) => format!("scaled to mean {mean} and SD {sd}"),
     }
 }
 
 /// The smallest bulk effective size and the largest R-hat.
 fn worst(fit: &Fit) -> (f64, f64) {
-    let worse = |(ess, rhat): (f64, f64), summary: &stickbreak::posterior::diagnostics::Summary| {
+    let worse = |(ess, rhat): (f64, f64), summary: &stickbreak::diagnostics::Summary| {
         (ess.min(summary.ess_bulk), rhat.max(summary.rhat))
     };
     fit.summaries().iter().fold((f64::NAN, f64::NAN), worse)
 }
 
+/// What the prior says of the clusters. Groups differ in size, and so in that.
+fn implied(fit: &Fit) -> Option<String> {
+    if let [law] = fit.weight_laws() { law.implied() } else { None }
+}
+
 fn population_lines(run: &Run, results: &Results) -> Vec<(String, String)> {
     let (fit, found) = (&run.fit, &results.population);
-    let kind = Kind::of(&fit.data.observations);
+    let kind = fit.data().kind();
     let median = |Interval { median, lower, upper, .. }| {
         let [median, lower, upper] = [median, lower, upper].map(|value| rounded(value, (upper - lower) / 4.0));
         format!("{median} ({lower} to {upper})")
     };
-    let mut lines = vec![("centre".to_owned(), median(found.centre)), ("spread (SD)".to_owned(), median(found.spread))];
+    let is_free = fit.model().fixed_moments().is_none();
+    let mut lines = Vec::from_iter(is_free.then(|| ("centre".to_owned(), median(found.centre))));
+    lines.extend((!is_free || found.has_far_centre()).then(|| ("median".to_owned(), median(found.median))));
+    lines.extend(is_free.then(|| ("spread (SD)".to_owned(), median(found.spread))));
     if kind != Kind::Responses {
         let [low, high] = found.prediction.map(|end| rounded(end, (found.prediction[1] - found.prediction[0]) / 4.0));
         lines.push(("a new unit".to_owned(), format!("{low} to {high}")));
@@ -94,12 +88,12 @@ fn population_lines(run: &Run, results: &Results) -> Vec<(String, String)> {
         lines.push((format!("share above {}", found.cut), share));
     }
     lines.extend(found.informativeness.map(|index| ("informativeness".to_owned(), median(index))));
-    if let Some(clusters) = fit.summary("clusters").filter(|_| fit.options.population.population != Family::Normal) {
-        let moved = number(fit.cluster_total_variation());
+    if let Some(clusters) = fit.summary("clusters") {
+        let moved = number(posterior::tables::cluster_total_variation(fit, 0));
         let range = format!("{:.0} ({:.0} to {:.0})", clusters.median, clusters.lower, clusters.upper);
         lines.push(("clusters".to_owned(), format!("{range}; total variation from the prior {moved}")));
     }
-    if kind != Kind::Values {
+    if !fit.data().is_observed() && results.units.reliability.is_finite() {
         lines.push(("reliability".to_owned(), format!("{:.2}", results.units.reliability)));
     }
     lines
@@ -113,7 +107,7 @@ fn short_table(run: &Run, results: &Results) -> Option<Table> {
         let parameters = ["item", "mean_response", "difficulty", "difficulty_sd", "discrimination", "guessing"];
         is_threshold || parameters.contains(&name) || ["id", "pm", "lower", "upper", "shrinkage"].contains(&name)
     };
-    let is_wanted = Kind::of(&run.fit.data.observations) != Kind::Values;
+    let is_wanted = run.fit.data().kind() != Kind::Values;
     is_wanted.then(|| table.keeping(is_main))
 }
 
@@ -123,18 +117,24 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
     let mut line = |line: &str| writeln!(out, "{line}").expect("a string takes any text");
     line(&title(fit));
     run.account.facts.iter().for_each(|fact| line(fact));
-    if !fit.options.items.anchored.is_empty() {
-        line(&format!("Anchored: {}.", phrase::list(fit.options.items.anchored.iter().map(|anchor| &anchor.item), 30)));
+    if !fit.options().items.anchored.is_empty() {
+        line(&format!(
+            "Anchored: {}.",
+            phrase::list(fit.options().items.anchored.iter().map(|anchor| &anchor.item), 30)
+        ));
     }
-    let has_clusters = fit.options.population.population != Family::Normal;
-    if has_clusters {
-        line(&fit.prior.implied());
-    }
+    let has_clusters = fit.model().has_clusters();
+    implied(fit).iter().for_each(|implied| line(implied));
     let (ess, rhat) = worst(fit);
+    let diagnostics = if (ess + rhat).is_finite() {
+        format!(" Smallest bulk ESS {ess:.0}, largest R-hat {rhat:.3}.")
+    } else {
+        String::new()
+    };
     line(&format!(
-        "{}: {} of {} draws, seed {}. Smallest bulk ESS {ess:.0}, largest R-hat {rhat:.3}.",
+        "{}: {} of {} draws, seed {}.{diagnostics}",
         if fit.converged() { "Converged" } else { "NOT CONVERGED" },
-        counted(fit.chains.len(), "chain"),
+        counted(fit.chains().len(), "chain"),
         count(fit.draws_per_chain()),
         fit.seed()
     ));
@@ -161,7 +161,7 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
             functionals.rows()
         ));
     }
-    if Kind::of(&fit.data.observations) != Kind::Values {
+    if fit.data().kind() != Kind::Values {
         line("Of the units' estimates, use pm for one unit, gr for their distribution, and rank to order them.");
     }
     if let Some(folder) = folder {
@@ -174,7 +174,7 @@ pub(crate) fn json(run: &Run, results: &Results, folder: Option<&Path>) -> Value
     let fit = &run.fit;
     let (ess, rhat) = worst(fit);
     let failures: Vec<_> = fit.failures().iter().map(|(name, why)| json!({"variable": name, "reason": why})).collect();
-    let has_clusters = fit.options.population.population != Family::Normal;
+    let has_clusters = fit.model().has_clusters();
     json!({
         "out": folder.map(|folder| folder.display().to_string()),
         "finished": true,
@@ -183,19 +183,20 @@ pub(crate) fn json(run: &Run, results: &Results, folder: Option<&Path>) -> Value
         "min_ess_bulk": ess,
         "max_rhat": rhat,
         "seed": fit.seed(),
-        "chains": fit.chains.len(),
+        "chains": fit.chains().len(),
         "draws_per_chain": fit.draws_per_chain(),
-        "kind": Kind::of(&fit.data.observations),
-        "unit_count": fit.data.units(),
+        "kind": fit.data().kind(),
+        "unit_count": fit.data().units(),
         "scale": scale(fit),
-        "settings": fit.options,
-        "prior": has_clusters.then(|| fit.prior.prior()),
-        "prior_implies": has_clusters.then(|| fit.prior.implied()),
+        "settings": fit.options(),
+        "model": fit.model(),
+        "prior": fit.weight_laws()[0].process().map(|prior| prior.prior()),
+        "prior_implies": implied(fit),
         "reading": run.account.facts,
         "cautions": run.account.cautions,
         "population": results.population,
         "prior_does_the_work": results.population.prior_does_the_work(),
-        "cluster_total_variation": has_clusters.then(|| fit.cluster_total_variation()),
+        "cluster_total_variation": has_clusters.then(|| posterior::tables::cluster_total_variation(fit, 0)),
         "reliability": results.units.reliability,
     })
 }

@@ -40,7 +40,7 @@ const VARIANCES: [&str; 2] = ["vi", "variance"];
 
 /// Reads estimates if the sheet has them, and counts otherwise.
 pub fn read(sheet: &Sheet, options: &CommonColumns, columns: &EffectColumns) -> Result<Reading> {
-    sheet.check_rows()?;
+    let sheet = &*sheet.of_units(options, &[])?;
     let names_estimates = columns.estimate.is_some() || columns.se.is_some() || columns.vi.is_some();
     let names_counts = columns.events.is_some() || columns.trials.is_some() || columns.exposure.is_some();
     require!(!(names_estimates && names_counts), "name the columns of estimates or of counts, but not of both");

@@ -43,6 +43,7 @@ impl From<stickbreak::Error> for Error {
         match error {
             stickbreak::Error::Invalid(message) => Self::Invalid(message),
             stickbreak::Error::Numerical(message) => Self::Failed(message),
+            stale @ stickbreak::Error::Stale => Self::Failed(stale.to_string()),
             stickbreak::Error::Interrupted => Self::Interrupted,
         }
     }

@@ -96,7 +96,7 @@ impl<const N: usize> Measured<N> {
         let unused = sheet.columns().filter(|column| Some(*column) != id && !self.columns.contains(column));
         account.leave_out(unused.map(|column| sheet.name(column)));
         let ids = (id.is_some() || !lacking.is_empty()).then(|| kept.into_iter().map(label).collect());
-        Ok(Reading { data: Dataset { ids, observations }, account })
+        Ok(Reading { data: Dataset { ids, ..observations.into() }, account })
     }
 
     /// Points out a value that is commonly a code for no value, if it lies far from all the others.

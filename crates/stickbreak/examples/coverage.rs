@@ -5,6 +5,7 @@
 use rayon::prelude::*;
 use stickbreak::numerics::random::stream;
 use stickbreak::options::{Family, FitOptions, UnitOptions};
+use stickbreak::posterior;
 use stickbreak::simulate::{Design, Instrument, Kind};
 use stickbreak::{Fit, Result, Silent};
 
@@ -18,8 +19,10 @@ fn score(design: &Design, family: Family, seed: u64) -> Result<[f64; 5]> {
     let mut options = FitOptions { seed: Some(seed), ..FitOptions::default() };
     options.population.population = family;
     let fit = Fit::run(simulation.data.clone(), &options, &Silent)?;
-    let (units, population) =
-        (fit.units(&UnitOptions::default(), &Silent)?.table, fit.population_findings(&UnitOptions::default()));
+    let (units, population) = (
+        fit.units(&UnitOptions::default(), &Silent)?.table,
+        posterior::shape::population_findings(&fit, &UnitOptions::default()),
+    );
     let [pm, lower, upper] = ["pm", "lower", "upper"].map(|name| units.numbers(name).unwrap_or_default());
     let truths = || simulation.truth.iter().enumerate();
     let covered = truths().filter(|&(unit, truth)| (lower[unit]..=upper[unit]).contains(truth)).count();

@@ -9,6 +9,9 @@ pub enum Error {
     /// A numerical method failed on a valid request.
     #[error("{0}")]
     Numerical(String),
+    /// A saved run cannot be continued as it stands.
+    #[error("the sampler or a default prior has changed since this run was made, or its checkpoint is gone")]
+    Stale,
     /// The caller asked to stop.
     #[error("interrupted")]
     Interrupted,

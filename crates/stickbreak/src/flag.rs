@@ -30,9 +30,11 @@ names! { Flag:
     CHAINS
     CHI_SQUARE
     CLUSTERS
+    COEFFICIENT_PRIOR
     COLUMN
     COMPONENTS
     CONFIDENCE
+    COVARIATES
     COVERAGE
     CO_CLUSTERING
     CUT
@@ -50,9 +52,12 @@ names! { Flag:
     FINITE_MIXTURE
     FORCE
     FREQUENCY
+    GROUP
     GUESSING_PRIOR
+    HETEROGENEITY_PRIOR
     ID
     IDENTIFY
+    INDEPENDENT
     INFORMATIVENESS
     ITEMS
     ITEM_COLUMN
@@ -60,6 +65,7 @@ names! { Flag:
     LAMBDA
     MAX_DRAWS
     MEAN
+    MEASURE
     METHOD
     MISSING
     MODEL
@@ -75,6 +81,7 @@ names! { Flag:
     RELIABILITY
     RESPONSE_COLUMN
     REVERSE
+    SCALE
     SE
     SHEET
     SITE_SIZE
@@ -85,8 +92,10 @@ names! { Flag:
     THRESHOLD
     TOLERATE
     TOP
+    TRANSFORM
     TRIALS
     UNIFORM
+    UNIT
     UNITS
     VARIANCE
     VI

@@ -3,17 +3,21 @@
 //! A [`data::Dataset`] and [`options::FitOptions`] go in; a fit comes out. This crate opens no file and prints nothing.
 
 pub mod data;
+pub mod defaults;
+pub mod diagnostics;
 mod error;
 pub mod fit;
 pub mod flag;
 pub mod limits;
 pub mod measurement;
 pub mod message;
+pub mod model;
 pub mod numerics;
 pub mod options;
 pub mod population;
 pub mod posterior;
 pub mod prior;
+pub mod record;
 pub mod sampler;
 pub mod simulate;
 pub mod table;
@@ -22,4 +26,5 @@ pub mod words;
 pub use error::{Error, Result};
 pub use fit::Fit;
 pub use message::Message;
-pub use sampler::{Chain, Monitor, Progress, Silent};
+pub use record::{Chain, Record};
+pub use sampler::{Monitor, Progress, Silent};

@@ -6,6 +6,12 @@ pub const UNITS: usize = 20_000_000;
 pub const ITEMS: usize = 10_000;
 /// Ordered categories of one item.
 pub const CATEGORIES: usize = 32;
+/// Coefficients of covariates.
+pub const COEFFICIENTS: usize = 500;
+/// Groups, each with a population of its own.
+pub const GROUPS: usize = 500;
+/// Components of a finite mixture in a fit.
+pub const COMPONENTS: usize = 10_000;
 /// Chains in a fit.
 pub const CHAINS: usize = 64;
 /// Draws in one chain.

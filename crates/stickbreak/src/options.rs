@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::prior::{AlphaPrior, PriorOptions};
+use crate::prior::{Components, PriorOptions};
 
 /// The family of the population.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +16,25 @@ pub enum Family {
     Normal,
     /// A Dirichlet process: the units of a cluster share one exact value (effects only)
     Dp,
+    /// A mixture of normals with a prior on their number
+    Mfm,
+}
+
+impl Family {
+    /// What goes before "population".
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dpm => "Dirichlet-process mixture",
+            Self::Dp => "discrete Dirichlet-process",
+            Self::Normal => "normal",
+            Self::Mfm => "finite-mixture",
+        }
+    }
+
+    /// Whether the population is a smooth mixture, whose shape is learned.
+    pub fn is_mixture(self) -> bool {
+        matches!(self, Self::Dpm | Self::Mfm)
+    }
 }
 
 /// How the chance of each answer depends on ability.
@@ -42,20 +61,112 @@ pub enum ItemModel {
     Grm,
 }
 
+/// The form of an item's curves.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Curves {
+    /// The odds of each category over the one below are logistic.
+    PartialCredit,
+    /// A logistic curve above a floor.
+    Guessing,
+    /// The chance of each category or a higher one is logistic.
+    Graded,
+}
+
+/// All that tells one item model from another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Traits {
+    /// Its name in a sentence.
+    pub name: &'static str,
+    /// Its name at the head of a summary.
+    pub short_name: &'static str,
+    /// The form of its curves.
+    pub curves: Curves,
+    /// Whether each item has its own slope.
+    pub has_slopes: bool,
+    /// Whether items may have more than two categories.
+    pub is_ordinal: bool,
+}
+
 impl ItemModel {
+    /// What the model is.
+    pub fn traits(self) -> Traits {
+        use Curves::{Graded, Guessing, PartialCredit};
+        let (name, short_name, curves, has_slopes, is_ordinal) = match self {
+            Self::Rasch => ("Rasch", "Rasch", PartialCredit, false, false),
+            Self::TwoPl => ("two-parameter logistic", "2PL", PartialCredit, true, false),
+            Self::ThreePl => ("three-parameter logistic", "3PL", Guessing, true, false),
+            Self::Pcm => ("partial credit", "Partial credit", PartialCredit, false, true),
+            Self::Gpcm => ("generalised partial credit", "Generalised partial credit", PartialCredit, true, true),
+            Self::Grm => ("graded response", "Graded response", Graded, true, true),
+        };
+        Traits { name, short_name, curves, has_slopes, is_ordinal }
+    }
+
     /// Whether each item has its own slope.
     pub fn has_slopes(self) -> bool {
-        !matches!(self, Self::Rasch | Self::Pcm)
+        self.traits().has_slopes
     }
 
     /// Whether each item has a chance of guessing.
     pub fn has_guessing(self) -> bool {
-        self == Self::ThreePl
+        self.traits().curves == Curves::Guessing
     }
 
     /// Whether items may have more than two categories.
     pub fn is_ordinal(self) -> bool {
-        matches!(self, Self::Pcm | Self::Gpcm | Self::Grm)
+        self.traits().is_ordinal
+    }
+
+    /// Whether an item's thresholds must increase.
+    pub fn has_ordered_thresholds(self) -> bool {
+        self.traits().curves == Curves::Graded
+    }
+}
+
+/// The scale on which a test is reported.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub enum Scale {
+    /// Thresholds and log slopes each average zero.
+    Items,
+    /// The population has this mean and standard deviation in every draw.
+    Population([f64; 2]),
+}
+
+impl Scale {
+    /// Mean 0 and standard deviation 1.
+    pub const STANDARD: Self = Self::Population([0.0, 1.0]);
+}
+
+impl std::str::FromStr for Scale {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim().to_lowercase().as_str() {
+            "items" => Ok(Self::Items),
+            "standard" => Ok(Self::STANDARD),
+            pair => (numbers(pair).ok().filter(|[mean, sd]| mean.abs() <= 1e9 && (1e-6..=1e9).contains(sd)))
+                .map(Self::Population)
+                .ok_or_else(|| "expected standard, items, or a mean and a standard deviation above zero".into()),
+        }
+    }
+}
+
+impl TryFrom<String> for Scale {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Scale> for String {
+    fn from(scale: Scale) -> Self {
+        match scale {
+            Scale::Items => "items".into(),
+            Scale::STANDARD => "standard".into(),
+            Scale::Population([mean, sd]) => format!("{mean},{sd}"),
+        }
     }
 }
 
@@ -93,13 +204,16 @@ pub struct ItemOptions {
     /// The item model
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub model: ItemModel,
-    /// What fixes the scale (default: items for rasch and pcm, draws for the others)
+    /// The reported scale: standard, items, or the population's MEAN,SD (default: items for rasch and pcm, else standard)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SCALE", allow_hyphen_values = true))]
+    pub scale: Option<Scale>,
+    /// What fixes the scale in the model (default: items for rasch and pcm, draws for the others)
     #[cfg_attr(feature = "clap", arg(long))]
     pub identify: Option<Identify>,
-    /// Normal prior on each difficulty or threshold (default: 0,3)
+    /// Normal prior on each difficulty or threshold (default: nearly flat over the usual range)
     #[cfg_attr(feature = "clap", arg(long, value_name = "MEAN,VARIANCE", value_parser = numbers::<2>, allow_hyphen_values = true))]
     pub difficulty_prior: Option<[f64; 2]>,
-    /// Normal prior on each log slope (default: 0.5,0.5)
+    /// Normal prior on each log slope (default: a Gamma on the slope, which lets it come near zero)
     #[cfg_attr(feature = "clap", arg(long, value_name = "MEAN,VARIANCE", value_parser = numbers::<2>, allow_hyphen_values = true))]
     pub slope_prior: Option<[f64; 2]>,
     /// Beta prior on each chance of guessing (default: 4,12)
@@ -122,10 +236,32 @@ pub struct PopulationOptions {
     /// A fixed base measure, normal times inverse gamma, in the data's units
     #[cfg_attr(feature = "clap", arg(long, value_name = "MEAN,VARIANCE,SHAPE,SCALE", value_parser = numbers::<4>, allow_hyphen_values = true))]
     pub base: Option<[f64; 4]>,
+    /// With population mfm, the prior mean of the number of components (default: 3, or as clusters implies)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "MEAN"))]
+    pub finite_mixture: Option<f64>,
+    /// The prior on that number (default: geometric)
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub components: Option<Components>,
+    /// The parameter of the components' symmetric Dirichlet weights (default: 1)
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub dirichlet: Option<f64>,
     /// The prior on alpha, or the belief from which to derive it
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub prior: PriorOptions,
+}
+
+/// The priors that only effects have.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
+pub struct EffectPriors {
+    /// One normal prior for every coefficient, in the data's units (default: wide, and scaled to each covariate)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "MEAN,VARIANCE", value_parser = numbers::<2>, allow_hyphen_values = true))]
+    pub coefficient_prior: Option<[f64; 2]>,
+    /// The scale of a half-normal prior on the population's spread (default: wide, and scaled to the data)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SCALE"))]
+    pub heterogeneity_prior: Option<f64>,
 }
 
 /// How long to sample, and on how many threads.
@@ -157,9 +293,10 @@ pub struct FitOptions {
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub population: PopulationOptions,
-    /// The prior on alpha that the options came to. A fit records it here, and does not read it.
+    /// The priors of effects.
     #[cfg_attr(feature = "clap", arg(skip))]
-    pub prior_used: Option<AlphaPrior>,
+    #[serde(flatten)]
+    pub effects: EffectPriors,
     /// Chains (default: 4)
     #[cfg_attr(feature = "clap", arg(long))]
     pub chains: Option<usize>,

@@ -32,7 +32,9 @@ fn nothing_but_a_run_is_ever_replaced() {
 fn a_damaged_run_is_refused_by_name() {
     let scratch = Scratch::new();
     scratch.fit("irt lsat7.csv --out run");
-    let is_read_back = |name: &str| name.starts_with("state/") || ["draws.csv", "run.json"].contains(&name);
+    let is_read_back = |name: &str| {
+        (name.starts_with("state/") && !name.contains("checkpoint")) || ["draws.csv", "run.json"].contains(&name)
+    };
     for (name, bytes) in scratch.files("run").into_iter().filter(|(name, _)| is_read_back(name)) {
         let path = format!("run/{name}");
         scratch.write(&path, &bytes[..bytes.len() / 2]);
@@ -57,8 +59,8 @@ fn a_manifest_that_was_edited_causes_no_panic() {
         ("/draws_per_chain", "[20, 0]"),
         ("/draws_per_chain", "[18446744073709551615, 21]"),
         ("/settings/chains", "3"),
-        ("/settings/model", "\"3pl\""),
-        ("/settings/population", "\"normal\""),
+        ("/model/test", "null"),
+        ("/model/coefficients", r#"[{"centre": 0, "mean": 0, "variance": 1}]"#),
     ] {
         let mut edited = manifest.clone();
         *edited.pointer_mut(pointer).unwrap() = serde_json::from_str(value).unwrap();
@@ -70,9 +72,9 @@ fn a_manifest_that_was_edited_causes_no_panic() {
 #[test]
 fn a_newer_run_is_neither_opened_nor_replaced() {
     let scratch = Scratch::new();
-    scratch.write("later/run.json", r#"{"format_version": 2, "stickbreak_version": "9.0.0"}"#);
+    scratch.write("later/run.json", r#"{"format_version": 3, "stickbreak_version": "9.0.0"}"#);
     for line in ["resume later", "score later lsat7.csv", "irt lsat7.csv --out later --force"] {
-        scratch.refuses(line, &["later has format_version 2", "9.0.0"]);
+        scratch.refuses(line, &["later has format_version 3", "9.0.0"]);
     }
 }
 

@@ -132,7 +132,7 @@ fn a_default_fit_converges_and_fills_its_folder() {
     assert_eq!(output.stderr, "");
     output.says(&["Converged", "Items: item1, item2, item3, item4, item5.", "expects", "reliability", "lsat7-run"]);
     let manifest = scratch.json("lsat7-run/run.json");
-    assert_eq!((&manifest["format_version"], &manifest["converged"]), (&1.into(), &true.into()));
+    assert_eq!((&manifest["format_version"], &manifest["converged"]), (&2.into(), &true.into()));
     for (name, header) in [
         ("summary", "variable,mean,sd,q2.5,median,q97.5,mcse_mean,ess_bulk,ess_tail,rhat\n"),
         ("draws", ".chain,.iteration,.draw,"),

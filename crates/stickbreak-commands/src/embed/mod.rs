@@ -2,13 +2,13 @@
 
 pub mod declared;
 mod identifiers;
-mod predictive;
 mod request;
 mod watch;
 
-use std::{path::Path, sync::Arc};
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
+use stickbreak::posterior;
 pub use stickbreak::table::{Column, Table};
 use stickbreak_report::Block;
 pub use stickbreak_report::Figure;
@@ -94,9 +94,6 @@ impl Call {
         for (name, bytes) in self.runs {
             context = context.with_run(name, Arc::new(Run::from_bytes(&bytes)?));
         }
-        if let Some(outcome) = predict(&self.request, &self.points, &context)? {
-            return Reply::new(outcome, language);
-        }
         let request = Request::new(self.request)?;
         let data = self.frames.iter().find(|(name, _)| request.values("file").contains(name));
         let data = data.map(|(_, frame)| frame.clone()).unwrap_or_default();
@@ -122,21 +119,6 @@ impl Call {
     }
 }
 
-/// Answers the requests behind a fit's methods, which are no commands. The fit is lent as `fit`.
-fn predict(request: &Map<String, Value>, points: &[f64], context: &Context) -> Result<Option<Outcome>> {
-    let run = || context.run(Path::new("fit"));
-    let count = |name: &str| {
-        let whole = request.get(name).and_then(Value::as_u64);
-        whole.ok_or_else(|| Error::Invalid(format!("{name} must be a whole number, 0 or more").into()))
-    };
-    Ok(Some(match request.get("command").and_then(Value::as_str) {
-        Some("fitted") => predictive::fitted(&run()?.fit, context)?,
-        Some("replicates") => predictive::replicates(&run()?.fit, count("nsim")? as usize, count("seed")?, context)?,
-        Some("density-at") => predictive::density(&run()?.fit, points, context)?,
-        _ => return Ok(None),
-    }))
-}
-
 /// The report's account of the methods, with an empty line between paragraphs.
 fn methods(page: &Page) -> Option<String> {
     let section = page.sections.iter().find(|section| section.title == "Methods")?;
@@ -148,7 +130,9 @@ fn methods(page: &Page) -> Option<String> {
 impl Reply {
     fn new(outcome: Outcome, language: Language) -> Result<Self> {
         let Outcome { json: mut fields, mut tables, run, page, .. } = outcome;
-        tables.extend(run.iter().filter(|run| run.is_finished).map(|run| ("draws".into(), run.fit.draws_table())));
+        tables.extend(
+            run.iter().filter(|run| run.is_finished).map(|run| ("draws".into(), posterior::tables::draws(&run.fit))),
+        );
         identifiers::restore_integers(&mut tables);
         if let Some(methods) = page.as_ref().filter(|_| run.is_some()).and_then(methods) {
             fields["methods"] = methods.into();

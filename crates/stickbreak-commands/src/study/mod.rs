@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use stickbreak::sampler::in_pool;
+use stickbreak::numerics::threads::in_pool;
 use stickbreak::simulate::study::{Finished, Plan, Results, Task};
 use stickbreak::{message, require};
 

@@ -34,7 +34,7 @@ fn a_fit_survives_as_bytes_and_as_a_folder() {
     let (short, long) = (fit(10, &()), fit(20, &()));
     assert_eq!((&short.json["out"], &short.json["settings"]["model"]), (&Value::Null, &json!("2pl")));
     let run = short.run.clone().unwrap();
-    assert_eq!(resumed(&run, 20).run.unwrap().fit.chains, long.run.unwrap().fit.chains);
+    assert_eq!(resumed(&run, 20).run.unwrap().fit.chains(), long.run.unwrap().fit.chains());
 
     let (folder, context) = (tempfile::tempdir().unwrap(), lending(&()).with_run("fit", run.clone()));
     call(json!({"command": "summary", "run": "fit", "out": folder.path()}), &context);
@@ -68,7 +68,7 @@ fn an_interruption_at_any_stage_can_be_resumed() {
     for patience in [0, asked / 3, asked - 60, asked - 1] {
         let stopped = fit(100, &Impatient(AtomicUsize::new(0), patience));
         assert_eq!(stopped.status, Status::Interrupted);
-        assert!(resumed(&stopped.run.unwrap(), 100).run.unwrap().fit.chains == whole.fit.chains);
+        assert!(resumed(&stopped.run.unwrap(), 100).run.unwrap().fit.chains() == whole.fit.chains());
     }
 }
 

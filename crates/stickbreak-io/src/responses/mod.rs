@@ -223,7 +223,7 @@ impl<'a> Survey<'a> {
         let unused = std::mem::take(&mut self.account.unused);
         self.account.leave_out(unused.iter().map(String::as_str));
         let observations = Observations::Responses(Responses::new(items, people.ends, people.answers)?);
-        Ok((Reading { data: Dataset { ids: people.ids, observations }, account: self.account }, descriptions))
+        Ok((Reading { data: Dataset { ids: people.ids, ..observations.into() }, account: self.account }, descriptions))
     }
 }
 

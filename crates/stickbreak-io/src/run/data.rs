@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use serde::{Deserialize, Serialize};
 use stickbreak::{
-    data::{Answer, Dataset, ItemLabel, Observations, Responses},
+    data::{Answer, Coding, Covariates, Dataset, Factor, ItemLabel, Kind, Nesting, Observations, Responses, Structure},
     require,
 };
 use twox_hash::XxHash3_64;
@@ -17,44 +17,40 @@ const ANSWERED: &str = "state/answered.u16";
 const ITEMS: &str = "state/answer_items.u16";
 const CATEGORIES: &str = "state/answer_categories.u8";
 const NUMBERS: &str = "state/observations.f64";
+const ROW_UNITS: &str = "state/row_units.u32";
+const GROUPS: &str = "state/groups.u32";
+const COVARIATES: &str = "state/covariates.f64";
+const OFFSETS: &str = "state/offsets.f64";
 
-/// What was observed of each unit.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    /// Answers to a test.
-    Responses,
-    /// An estimate and its variance.
-    Estimates,
-    /// Events and trials.
-    Binomial,
-    /// Events and exposure.
-    Poisson,
-    /// A value.
-    Values,
+/// What the manifest says of the data, so that their arrays can be read.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Shape {
+    pub items: Vec<ItemLabel>,
+    is_nested: bool,
+    /// The column of groups, and its levels.
+    groups: Option<(String, Vec<String>)>,
+    covariates: Option<Coding>,
+    has_offsets: bool,
 }
 
-impl Kind {
-    /// The kind of these observations.
-    pub fn of(observations: &Observations) -> Self {
-        match observations {
-            Observations::Responses(_) => Self::Responses,
-            Observations::Estimates(_) => Self::Estimates,
-            Observations::Binomial(_) => Self::Binomial,
-            Observations::Poisson(_) => Self::Poisson,
-            Observations::Values(_) => Self::Values,
+impl Shape {
+    pub fn of_items(items: Vec<ItemLabel>) -> Self {
+        Self { items, ..Self::default() }
+    }
+
+    pub fn of(data: &Dataset) -> Self {
+        let Structure { nesting, groups, covariates, offsets } = &data.structure;
+        Self {
+            items: data.observations.responses().map_or(Vec::new(), |responses| responses.items().to_vec()),
+            is_nested: nesting.is_some(),
+            groups: groups.as_ref().map(|groups| (groups.column.clone(), groups.levels.clone())),
+            covariates: covariates.as_ref().map(|covariates| covariates.coding.clone()),
+            has_offsets: offsets.is_some(),
         }
     }
 }
 
-fn numbers(observations: &Observations) -> impl Iterator<Item = [u8; 8]> {
-    let numbers = match observations {
-        Observations::Responses(_) => &[],
-        Observations::Estimates(pairs) | Observations::Binomial(pairs) | Observations::Poisson(pairs) => {
-            pairs.as_flattened()
-        }
-        Observations::Values(values) => values,
-    };
+fn reals(numbers: &[f64]) -> impl Iterator<Item = [u8; 8]> {
     numbers.iter().map(|number| number.to_le_bytes())
 }
 
@@ -73,7 +69,7 @@ pub(super) fn hash(observations: &Observations) -> String {
                 &mut out,
             )
         }
-        None => arrays::write(numbers(observations), &mut out),
+        None => arrays::write(reals(observations.numbers()), &mut out),
     };
     written.expect("a sink takes anything");
     hex(out.0.finish())
@@ -81,29 +77,52 @@ pub(super) fn hash(observations: &Observations) -> String {
 
 pub(super) fn write(data: &Dataset, files: &mut Recorder) -> Result<()> {
     files.json(IDS, &data.ids)?;
+    let Structure { nesting, groups, covariates, offsets } = &data.structure;
+    for (name, codes) in [
+        (ROW_UNITS, nesting.as_ref().map(Nesting::unit_of_row)),
+        (GROUPS, groups.as_ref().map(|groups| &groups.codes[..])),
+    ] {
+        codes.map_or(Ok(()), |codes| files.array(name, codes.iter().map(|code| code.to_le_bytes())))?;
+    }
+    for (name, numbers) in
+        [(COVARIATES, covariates.as_ref().map(|covariates| &covariates.values)), (OFFSETS, offsets.as_ref())]
+    {
+        numbers.map_or(Ok(()), |numbers| files.array(name, reals(numbers)))?;
+    }
     let Some(responses) = data.observations.responses() else {
-        return files.array(NUMBERS, numbers(&data.observations));
+        return files.array(NUMBERS, reals(data.observations.numbers()));
     };
     files.array(ANSWERED, responses.people().map(|answers| (answers.len() as u16).to_le_bytes()))?;
     files.array(ITEMS, responses.people().flatten().map(|answer| answer.item.to_le_bytes()))?;
     files.array(CATEGORIES, responses.people().flatten().map(|answer| [answer.category]))
 }
 
-pub(super) fn read(kind: Kind, items: Vec<ItemLabel>, files: &Source) -> Result<Dataset> {
-    let observations = match kind {
-        Kind::Responses => {
+pub(super) fn read(kind: Kind, shape: Shape, files: &Source) -> Result<Dataset> {
+    let (reals, codes) = (|name| files.array(name, f64::from_le_bytes), |name| files.array(name, u32::from_le_bytes));
+    let numbers = kind.law().map_or(Ok(Vec::new()), |_| reals(NUMBERS))?;
+    let observations = match kind.observe(&numbers) {
+        Some(rows) => rows,
+        None => {
             let mut ends = files.array(ANSWERED, |bytes| usize::from(u16::from_le_bytes(bytes)))?;
             (1..ends.len()).for_each(|person| ends[person] += ends[person - 1]);
             let mut answers = files.array(ITEMS, |bytes| Answer { item: u16::from_le_bytes(bytes), category: 0 })?;
             let categories = files.get(CATEGORIES)?;
             require!(categories.len() == answers.len(), "{CATEGORIES} does not match {ITEMS}");
             answers.iter_mut().zip(categories).for_each(|(answer, category)| answer.category = category);
-            Observations::Responses(Responses::new(items, ends, answers)?)
+            Observations::Responses(Responses::new(shape.items, ends, answers)?)
         }
-        Kind::Estimates => Observations::Estimates(files.rows(NUMBERS)?),
-        Kind::Binomial => Observations::Binomial(files.rows(NUMBERS)?),
-        Kind::Poisson => Observations::Poisson(files.rows(NUMBERS)?),
-        Kind::Values => Observations::Values(files.array(NUMBERS, f64::from_le_bytes)?),
     };
-    Ok(Dataset { ids: files.json(IDS)?, observations })
+    let structure = Structure {
+        nesting: if shape.is_nested { Some(Nesting::new(codes(ROW_UNITS)?)?) } else { None },
+        groups: shape
+            .groups
+            .map(|(column, levels)| codes(GROUPS).map(|codes| Factor { column, levels, codes }))
+            .transpose()?,
+        covariates: shape
+            .covariates
+            .map(|coding| reals(COVARIATES).map(|values| Covariates { coding, values }))
+            .transpose()?,
+        offsets: shape.has_offsets.then(|| reals(OFFSETS)).transpose()?,
+    };
+    Ok(Dataset { ids: files.json(IDS)?, observations, structure })
 }

@@ -8,6 +8,7 @@ mod bundle;
 mod data;
 mod draws;
 mod folder;
+mod format_1;
 
 use std::{
     collections::BTreeMap,
@@ -17,21 +18,25 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use stickbreak::{
-    Fit,
-    data::ItemLabel,
+    Fit, Record,
+    data::Kind,
     message,
+    model::Model,
     options::{FitOptions, UnitOptions},
+    record::Health,
     require,
 };
 use twox_hash::XxHash3_64;
 
 use crate::{Account, Error, Result};
-pub use data::Kind;
+use data::Shape;
 pub use folder::{Destination, Staging};
 
 /// The version of the layout of a run folder. Any change that an earlier release would misread raises it.
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 const MANIFEST: &str = "run.json";
+/// Where the chains stand. A run opens without it.
+const CHECKPOINT: &str = "state/checkpoint.json";
 
 /// A fit, with where its data came from and what was asked about its units.
 #[derive(Debug, Clone)]
@@ -66,13 +71,17 @@ struct Manifest {
     units: usize,
     data_hash: String,
     draws_per_chain: Vec<usize>,
-    /// The largest error of the grid in any person's log likelihood.
-    grid_error: Option<f64>,
+    #[serde(flatten)]
+    health: Health,
+    /// What was asked for.
     settings: FitOptions,
+    /// What that came to.
+    model: Model,
     unit_settings: UnitOptions,
     co_clustering: bool,
     reading: Account,
-    items: Vec<ItemLabel>,
+    #[serde(flatten)]
+    shape: Shape,
     /// The files that were worked out from the fit, and are never read back.
     results: Vec<String>,
     checksums: Checksums,
@@ -175,6 +184,7 @@ fn damaged(name: &str, cause: impl std::fmt::Display) -> Error {
 impl Run {
     /// Opens a run folder.
     pub fn open(folder: &Path) -> Result<Self> {
+        folder::settle(folder)?;
         let name = folder.display().to_string();
         require!(folder.exists(), "there is no run folder named {name}");
         require!(folder.join(MANIFEST).is_file(), "{name} is not a run folder: it has no {MANIFEST}");
@@ -196,14 +206,15 @@ impl Run {
 
     /// A hash of the observations, in the order of the input.
     pub fn data_hash(&self) -> String {
-        data::hash(&self.fit.data.observations)
+        data::hash(&self.fit.data().observations)
     }
 
     /// Writes the files from which the fit is rebuilt.
     fn write_state(&self, sink: &mut dyn Sink) -> Result<Checksums> {
         let mut files = Recorder { sink, checksums: Checksums::new() };
-        data::write(&self.fit.data, &mut files)?;
+        data::write(self.fit.data(), &mut files)?;
         draws::write(&self.fit, &mut files)?;
+        self.fit.checkpoint().map_or(Ok(()), |checkpoint| files.json(CHECKPOINT, checkpoint))?;
         Ok(files.checksums)
     }
 
@@ -217,16 +228,17 @@ impl Run {
             converged: self.is_finished && fit.converged(),
             seed: fit.seed(),
             input: self.input.clone(),
-            kind: Kind::of(&fit.data.observations),
-            units: fit.data.units(),
+            kind: fit.data().kind(),
+            units: fit.data().units(),
             data_hash: self.data_hash(),
-            draws_per_chain: fit.chains.iter().map(|chain| chain.populations.len()).collect(),
-            grid_error: fit.chains.iter().filter_map(|chain| chain.state.as_ref()?.grid_error()).reduce(f64::max),
-            settings: fit.options.clone(),
+            draws_per_chain: fit.lengths().collect(),
+            health: fit.health(),
+            model: fit.model().clone(),
+            settings: fit.options().clone(),
             unit_settings: self.unit_options.clone(),
             co_clustering: self.co_clustering,
             reading: self.account.clone(),
-            items: fit.data.observations.responses().map_or(Vec::new(), |responses| responses.items().to_vec()),
+            shape: Shape::of(fit.data()),
             results,
             checksums,
         };
@@ -235,17 +247,22 @@ impl Run {
 
     fn read(read: &dyn Fn(&str) -> io::Result<Vec<u8>>, name: &str) -> Result<Self> {
         let bytes = read(MANIFEST).map_err(|cause| damaged(name, format!("{MANIFEST}: {cause}")))?;
-        Stamp::read(&bytes, name)?;
-        let manifest = serde_json::from_slice(&bytes).map_err(|cause| damaged(name, format!("{MANIFEST}: {cause}")))?;
-        Self::rebuild(manifest, read).map_err(|cause| damaged(name, cause))
+        let unsound = |cause| damaged(name, format!("{MANIFEST}: {cause}"));
+        let opened = match Stamp::read(&bytes, name)?.format_version {
+            1 => format_1::migrate(serde_json::from_slice(&bytes).map_err(unsound)?, read),
+            _ => Ok(serde_json::from_slice(&bytes).map_err(unsound)?),
+        };
+        opened.and_then(|manifest| Self::rebuild(manifest, read)).map_err(|cause| damaged(name, cause))
     }
 
     fn rebuild(manifest: Manifest, read: &dyn Fn(&str) -> io::Result<Vec<u8>>) -> Result<Self> {
         let files = Source { read, checksums: &manifest.checksums };
-        let data = data::read(manifest.kind, manifest.items, &files)?;
+        let data = data::read(manifest.kind, manifest.shape, &files)?;
         require!(data::hash(&data.observations) == manifest.data_hash, "the data do not match {MANIFEST}");
         require!(manifest.settings.seed == Some(manifest.seed), "{MANIFEST} has two different seeds");
-        let fit = Fit::from_parts(data, manifest.settings, draws::read(&manifest.draws_per_chain, &files)?)?;
+        let record = Record::new(data, manifest.settings, manifest.model)?;
+        let chains = draws::read(&record, &manifest.draws_per_chain, &files)?;
+        let fit = Fit::from_parts(record.with_draws(chains, manifest.health)?, files.json(CHECKPOINT).ok());
         require!(fit.is_finished() || !manifest.finished, "its chains do not match {MANIFEST}");
         Ok(Self {
             fit,

@@ -55,17 +55,6 @@ impl Sheet {
         Ok(sheet)
     }
 
-    /// Refuses a sheet that [`Self::of_units`] would change.
-    pub(crate) fn check_rows(&self) -> Result<()> {
-        let units = self.of_units(&CommonColumns::default(), &[])?;
-        require!(
-            units.rows() == self.rows(),
-            "remove the rows that are a header or a summary. {}",
-            units.facts.join(" ")
-        );
-        Ok(())
-    }
-
     /// The first cell that a row fills, in quotation marks.
     pub(crate) fn opening(&self, row: usize) -> String {
         let first = self.columns().map(|column| self.cells(column).get(row)).find(|cell| !cell.is_missing());

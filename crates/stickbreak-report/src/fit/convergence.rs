@@ -1,7 +1,8 @@
 //! Whether the chains agree, in words, traces and a table.
 
-use stickbreak::Fit;
-use stickbreak::posterior::diagnostics::{ESS_LIMIT, RHAT_LIMIT, Summary};
+use stickbreak::Record;
+use stickbreak::diagnostics::{ESS_LIMIT, RHAT_LIMIT, Summary};
+use stickbreak::posterior;
 use stickbreak::table::Table;
 use stickbreak::words::count;
 
@@ -15,7 +16,7 @@ const TRACES: usize = 6;
 const MOST_NAMED: usize = 4;
 
 /// What to say first of a fit that has not converged.
-pub(super) fn warning(fit: &Fit) -> Option<String> {
+pub(super) fn warning(fit: &Record) -> Option<String> {
     let failures = fit.failures();
     let named: Vec<_> = failures.iter().take(MOST_NAMED).map(|(name, fault)| format!("{name} ({fault})")).collect();
     (!failures.is_empty()).then(|| {
@@ -31,12 +32,12 @@ pub(super) fn warning(fit: &Fit) -> Option<String> {
 }
 
 /// The variable with the smallest of some diagnostic, and that diagnostic.
-fn least(fit: &Fit, of: fn(&Summary) -> f64) -> Option<(&str, f64)> {
+fn least(fit: &Record, of: fn(&Summary) -> f64) -> Option<(&str, f64)> {
     let values = fit.variables().iter().map(String::as_str).zip(fit.summaries().iter().map(of));
     values.filter(|(_, value)| !value.is_nan()).min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-pub(super) fn blocks(fit: &Fit) -> Vec<Block> {
+pub(super) fn blocks(fit: &Record) -> Vec<Block> {
     let mut text = format!(
         "{} A variable counts as converged when its R-hat is at most {RHAT_LIMIT} and its bulk and tail effective sample \
          sizes (ESS) are at least {ESS_LIMIT}. One that is constant in every chain has no diagnostic.",
@@ -55,11 +56,11 @@ pub(super) fn blocks(fit: &Fit) -> Vec<Block> {
     vec![
         Block::Text(text),
         traces(fit).into(),
-        Block::Table("Every variable, with its diagnostics".into(), fit.summary_table()),
+        Block::Table("Every variable, with its diagnostics".into(), posterior::tables::summary(fit)),
     ]
 }
 
-fn traces(fit: &Fit) -> Figure {
+fn traces(fit: &Record) -> Figure {
     let slowest = least(fit, |summary| -summary.shortfall()).map(|(name, _)| name);
     let usual =
         ["log_likelihood", "clusters", "alpha", "largest_share", "population_sd", "population_mean", "population_q10"];
@@ -75,7 +76,7 @@ fn traces(fit: &Fit) -> Figure {
         .with_text("variable", names.iter().flat_map(|name| kept.clone().map(move |_| *name)))
         .with_counts("draw", names.iter().flat_map(|_| kept.clone().map(|draw| draw + 1)));
     let mut layers = Vec::new();
-    for chain in 0..fit.chains.len().min(MOST_TRACED_CHAINS) {
+    for chain in 0..fit.chains().len().min(MOST_TRACED_CHAINS) {
         let name = format!("chain_{}", chain + 1);
         data =
             data.with_numbers(&name, draws.iter().flat_map(|all| kept.clone().map(|draw| all[chain * length + draw])));

@@ -2,8 +2,9 @@
 
 use stickbreak::data::Observations;
 use stickbreak::numerics::special::logistic;
-use stickbreak::options::{Family, ItemModel};
-use stickbreak::posterior::shape::{Interval, LOW_INFORMATIVENESS};
+use stickbreak::options::{Curves, ItemModel};
+use stickbreak::posterior;
+use stickbreak::posterior::{density, interval::Interval, shape::LOW_INFORMATIVENESS};
 use stickbreak::prior::ClusterPmf;
 use stickbreak::words::{count, counted, estimate, number, percent, rounded};
 
@@ -64,39 +65,60 @@ impl FitReport<'_> {
             ["theta", "mean", "lower", "upper"].map(|name| column(self.density, name));
         let normal = best_normal(self);
         let is_outside = |&row: &usize| !(lower[row]..=upper[row]).contains(&normal[row]);
-        let outside =
-            (0..thetas.len()).filter(is_outside).map(|row| heights[row]).sum::<f64>() / heights.iter().sum::<f64>();
+        let steps = density::widths(&thetas);
+        let mass =
+            |height: &dyn Fn(usize) -> f64| steps.iter().enumerate().map(|(row, step)| step * height(row)).sum::<f64>();
+        let outside = mass(&|row| f64::from(is_outside(&row)) * heights[row]) / mass(&|row| heights[row]);
         let widths: Vec<_> = upper.iter().zip(&lower).map(|(upper, lower)| upper - lower).collect();
         let places: Vec<_> = modes(&heights, &widths)
             .iter()
-            .map(|&row| rounded(thetas[row], 0.5 * (thetas[thetas.len() - 1] - thetas[0])))
+            .map(|&row| rounded(thetas[row], 0.8 * (self.population.prediction[1] - self.population.prediction[0])))
             .collect();
         let peaks = match &places[..] {
             [] => "no clear peak".into(),
             [only] => format!("one peak, near {only}"),
             [others @ .., last] => format!("{} peaks, near {} and {last}", count(places.len()), others.join(", ")),
         };
-        let excess = heights.iter().zip(&normal).map(|(height, normal)| (height - normal).max(0.0));
-        let distance = excess.sum::<f64>() / heights.iter().sum::<f64>();
+        let distance = mass(&|row| (heights[row] - normal[row]).max(0.0)) / mass(&|row| heights[row]);
         let against_normal = if outside < LEAST_DEPARTURE {
             "The data do not rule out a normal curve: the best one stays almost wholly within the 95% band.".into()
         } else if distance < LEAST_DISTANCE {
             format!("It is close to normal: the best normal curve misplaces {} of the population.", percent(distance))
+        } else if let Some(doubt) = self.doubt_about_shape() {
+            doubt
         } else {
             format!(
                 "It is not normal: the best normal curve leaves the 95% band, and misplaces {} of the population.",
                 percent(distance)
             )
         };
-        (self.family() == Family::Dpm)
+        self.family()
+            .is_mixture()
             .then(|| format!("The estimated distribution of {} has {peaks}. {against_normal}", self.terms().thetas))
+    }
+
+    /// Why a departure from the normal may not be the population's own.
+    fn doubt_about_shape(&self) -> Option<String> {
+        let misfit =
+            ["items", "pairs"].into_iter().any(|name| self.checks.get(name).is_some_and(|check| check.flagged > 0));
+        let remedy = match self.item_model().filter(|_| misfit)?.traits() {
+            traits if !traits.has_slopes && traits.is_ordinal => "Try the generalised partial credit model (gpcm)",
+            traits if !traits.has_slopes => "Try the 2PL, or the 3PL if answers can be guessed",
+            traits if !traits.is_ordinal && traits.curves != Curves::Guessing => {
+                "Try the 3PL if answers can be guessed, or leave out the flagged items"
+            }
+            _ => "Try leaving out the flagged items",
+        };
+        Some(format!(
+            "Its shape is no finding, since items misfit and the population bends to make up for them. {remedy}."
+        ))
     }
 
     fn centre_and_spread(&self) -> String {
         let (centre, spread) = (self.population.centre, self.population.spread);
         let mut text = format!("The population's mean {} is {}", self.terms().theta, stated(centre));
         let [median, lower, upper] = [centre.median, centre.lower, centre.upper];
-        match self.fit.data.observations {
+        match self.fit.data().observations {
             Observations::Binomial(_) => {
                 let [median, lower, upper] = [median, lower, upper].map(|logit| percent(logistic(logit)));
                 text += &format!(", which is a proportion of {median} ({lower} to {upper})");
@@ -112,6 +134,9 @@ impl FitReport<'_> {
                 "The population's mean is fixed at {} and its standard deviation at {}.",
                 centre.median, spread.median
             );
+        }
+        if self.population.has_far_centre() {
+            text += &format!(". Far units pull that mean, and the median is {}", stated(self.population.median));
         }
         format!("{text}. Its standard deviation is {}.", stated(spread))
     }
@@ -149,12 +174,12 @@ impl FitReport<'_> {
     }
 
     fn clusters(&self) -> Option<String> {
-        let table = (self.family() != Family::Normal).then(|| self.fit.clusters_table())?;
+        let table = self.fit.summary("clusters").map(|_| posterior::tables::clusters(self.fit))?;
         let [before, after] = ["prior", "posterior"].map(|name| {
             let law = ClusterPmf(column(&table, name));
             [0.5, 0.025, 0.975].map(|chance| law.quantile(chance))
         });
-        let distance = self.fit.cluster_total_variation();
+        let distance = posterior::tables::cluster_total_variation(self.fit, 0);
         Some(format!(
             "The {} occupy about {} (95% interval {} to {}), against {} ({} to {}) under the prior. {}Clusters \
              are the pieces from which the shape is built, not a count of true subpopulations.",
@@ -170,8 +195,8 @@ impl FitReport<'_> {
     }
 
     fn identification(&self) -> Option<String> {
-        let is_rasch_mixture = self.fit.options.items.model == ItemModel::Rasch && self.family() != Family::Normal;
-        let test = self.fit.data.observations.responses().filter(|_| is_rasch_mixture)?;
+        let is_rasch_mixture = self.item_model() == Some(ItemModel::Rasch) && self.fit.model().has_clusters();
+        let test = self.fit.data().observations.responses().filter(|_| is_rasch_mixture)?;
         let longest = test.people().map(<[_]>::len).max()?;
         let subject = if longest == test.items().len() { "test" } else { "booklet" };
         Some(format!(

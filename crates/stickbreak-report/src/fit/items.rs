@@ -3,6 +3,7 @@
 use stickbreak::data::ItemLabel;
 use stickbreak::measurement::Item;
 use stickbreak::options::ItemModel;
+use stickbreak::posterior;
 use stickbreak::table::Table;
 use stickbreak::words::{count, number};
 
@@ -31,12 +32,15 @@ struct Test<'a> {
 }
 
 pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
-    let (Some(responses), Some(table)) = (report.fit.data.observations.responses(), report.fit.items_table()) else {
+    let (Some(responses), Some(table)) =
+        (report.fit.data().observations.responses(), posterior::tables::items(report.fit))
+    else {
         return Vec::new();
     };
     let [low, high] = window(report.density);
     let thetas = evenly(low - 0.1 * (high - low), high + 0.1 * (high - low), CURVE_POINTS).collect();
-    let (model, labels, items) = (report.fit.options.items.model, responses.items(), report.fit.mean_items());
+    let (model, labels, items) =
+        (report.fit.options().items.model, responses.items(), posterior::tables::mean_items(report.fit));
     let test = Test { report, model, labels, items, table, thetas };
     let categories = labels.iter().any(|label| label.codes.len() > 2).then(|| test.category_curves());
     let figures = [test.wright_map(), test.curves()].into_iter().chain(categories).chain([test.information()]);
@@ -150,7 +154,7 @@ impl Test<'_> {
 
     fn information(&self) -> Figure {
         let thetas: Vec<f64> = evenly(self.thetas[0], self.thetas[CURVE_POINTS - 1], 2 * CURVE_POINTS).collect();
-        let people = self.report.fit.data.units() as f64;
+        let people = self.report.fit.data().units() as f64;
         let shares: Vec<f64> = column(&self.table, "answered").iter().map(|answered| answered / people).collect();
         let mut total = vec![0.0; thetas.len()];
         for (item, share) in self.items.iter().zip(&shares) {

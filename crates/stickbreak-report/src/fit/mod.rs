@@ -8,8 +8,8 @@ mod methods;
 mod population;
 mod units;
 
-use stickbreak::Fit;
-use stickbreak::data::Observations;
+use stickbreak::Record;
+use stickbreak::data::laws::Words;
 use stickbreak::options::{Family, ItemModel, UnitOptions};
 use stickbreak::posterior::checks::Checks;
 use stickbreak::posterior::shape::PopulationFindings;
@@ -23,18 +23,18 @@ use crate::{Block, Page};
 #[derive(Debug, Clone, Copy)]
 pub struct FitReport<'a> {
     /// The fit.
-    pub fit: &'a Fit,
+    pub fit: &'a Record,
     /// What to call the data, such as the name of their file. It may be empty.
     pub source: &'a str,
     /// What was done to the data on the way in, as sentences for the methods.
     pub notes: &'a [String],
     /// The options of `units` and `population`.
     pub options: &'a UnitOptions,
-    /// From [`Fit::units`].
+    /// From [`stickbreak::Fit::units`].
     pub units: &'a UnitEstimates,
-    /// From [`Fit::population_findings`].
+    /// From [`stickbreak::posterior::shape::population_findings`].
     pub population: &'a PopulationFindings,
-    /// From [`Fit::density_table`].
+    /// From [`stickbreak::posterior::density::table`].
     pub density: &'a Table,
     /// From [`Checks::new`].
     pub checks: &'a Checks,
@@ -70,12 +70,11 @@ impl FitReport<'_> {
     }
 
     fn terms(&self) -> Terms {
-        let [unit, units, theta, thetas] = match self.fit.data.observations {
-            Observations::Responses(_) => ["person", "people", "ability", "ability"],
-            Observations::Estimates(_) => ["unit", "units", "effect", "effects"],
-            Observations::Binomial(_) => ["unit", "units", "log odds", "log odds"],
-            Observations::Poisson(_) => ["unit", "units", "log rate", "log rates"],
-            Observations::Values(_) => ["observation", "observations", "value", "values"],
+        let (data, Words { theta, thetas, .. }) = (self.fit.data(), self.fit.data().kind().words());
+        let [unit, units] = match data.is_effects() {
+            true => ["unit", "units"],
+            false if data.is_observed() => ["observation", "observations"],
+            false => ["person", "people"],
         };
         Terms { unit, units, theta, thetas }
     }
@@ -86,48 +85,31 @@ impl FitReport<'_> {
 
     /// Such as "1,000 people".
     fn counted_units(&self) -> String {
-        counted(self.fit.data.units(), self.terms().unit)
+        counted(self.fit.data().units(), self.terms().unit)
     }
 
     fn family(&self) -> Family {
-        self.fit.options.population.population
+        self.fit.model().family
     }
 
     fn is_sample(&self) -> bool {
-        matches!(self.fit.data.observations, Observations::Values(_))
+        self.fit.data().is_observed()
     }
 
-    fn model_name(&self) -> &'static str {
-        match self.fit.options.items.model {
-            ItemModel::Rasch => "Rasch",
-            ItemModel::TwoPl => "two-parameter logistic",
-            ItemModel::ThreePl => "three-parameter logistic",
-            ItemModel::Pcm => "partial credit",
-            ItemModel::Gpcm => "generalised partial credit",
-            ItemModel::Grm => "graded response",
-        }
+    fn item_model(&self) -> Option<ItemModel> {
+        self.fit.model().test.as_ref().map(|test| test.model)
     }
 
     fn title(&self) -> String {
-        let subject = match self.fit.data.observations {
-            Observations::Responses(_) => capitalised(&format!("{} model", self.model_name())),
-            Observations::Estimates(_) => "Random effects".into(),
-            Observations::Binomial(_) => "Proportions".into(),
-            Observations::Poisson(_) => "Rates".into(),
-            Observations::Values(_) => "Density estimate".into(),
-        };
-        let family = match self.family() {
-            Family::Dpm => "Dirichlet-process mixture",
-            Family::Dp => "discrete Dirichlet-process",
-            Family::Normal => "normal",
-        };
-        format!("{subject} with a {family} population")
+        let of_test = |model: ItemModel| capitalised(&format!("{} model", model.traits().name));
+        let subject = self.item_model().map_or_else(|| self.fit.data().kind().words().title.into(), of_test);
+        format!("{subject} with a {} population", self.family().name())
     }
 
     fn subtitle(&self) -> String {
         let mut text = if self.source.is_empty() { String::new() } else { format!("{}: ", self.source) };
         text += &self.counted_units();
-        if let Some(test) = self.fit.data.observations.responses() {
+        if let Some(test) = self.fit.data().observations.responses() {
             let (items, answers) = (test.items().len(), test.people().map(<[_]>::len).sum::<usize>());
             text += &format!(", {}, {}", counted(items, "item"), counted(answers, "answer"));
         }

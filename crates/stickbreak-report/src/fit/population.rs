@@ -1,8 +1,8 @@
 //! The density of the population, and the number of clusters.
 
-use stickbreak::data::Observations;
 use stickbreak::numerics::normal;
 use stickbreak::options::Family;
+use stickbreak::posterior;
 use stickbreak::table::Table;
 
 use super::{FitReport, column, histogram};
@@ -10,7 +10,7 @@ use crate::figure::colour;
 use crate::{Axis, Block, Figure, Layer};
 
 pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
-    let clusters = (report.family() != Family::Normal).then(|| clusters(report));
+    let clusters = report.fit.summary("clusters").map(|_| clusters(report));
     [density(report)].into_iter().chain(clusters).map(Block::from).collect()
 }
 
@@ -57,8 +57,8 @@ fn observed(values: &[f64], [low, high]: [f64; 2]) -> (Table, f64) {
 fn density(report: &FitReport) -> Figure {
     let mut data = report.density.clone().with_numbers("normal", best_normal(report)).at_rows(&visible(report.density));
     let mut layers = Vec::new();
-    if let Observations::Values(values) = &report.fit.data.observations {
-        let (bins, width) = observed(values, window(report.density));
+    if report.is_sample() && report.fit.data().structure.covariates.is_none() {
+        let (bins, width) = observed(report.fit.data().observations.numbers(), window(report.density));
         data = Table::stack(&[data, bins]);
         layers.push(
             Layer::bars("theta", "histogram", 0.94 * width).colour(colour::MUTED).opacity(0.55).label("Observed"),
@@ -84,7 +84,7 @@ fn density(report: &FitReport) -> Figure {
 }
 
 fn clusters(report: &FitReport) -> Figure {
-    let table = report.fit.clusters_table();
+    let table = posterior::tables::clusters(report.fit);
     let [prior, posterior] = ["prior", "posterior"].map(|name| column(&table, name));
     let reach = |chances: &[f64]| {
         let floor = 0.01 * chances.iter().copied().fold(0.0, f64::max);
@@ -99,7 +99,7 @@ fn clusters(report: &FitReport) -> Figure {
              total variation between the two is {:.2}, where 0 means that the data changed nothing and 1 that they \
              changed everything.",
             report.counted_units(),
-            report.fit.cluster_total_variation()
+            posterior::tables::cluster_total_variation(report.fit, 0)
         ))
         .axes(Axis::new("Clusters, K").whole(), "Probability")
         .layer(Layer::bars("k_left", "prior", 0.4).colour(colour::MUTED).label("Prior"))

@@ -53,7 +53,7 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
 
 /// Says so if a figure shows only some of the units.
 fn sampling_note(report: &FitReport, sample: &Table) -> String {
-    match sample.rows() < report.fit.data.units() {
+    match sample.rows() < report.fit.data().units() {
         true => {
             format!(" Of the {}, {} are shown, evenly spaced in rank.", report.counted_units(), count(sample.rows()))
         }
@@ -92,7 +92,7 @@ fn forest(report: &FitReport, sorted: &Table) -> Figure {
 }
 
 fn caterpillar(report: &FitReport, sorted: &Table) -> Figure {
-    let units = report.fit.data.units();
+    let units = report.fit.data().units();
     let percentiles = thinned(units, sorted.rows()).map(|place| 100.0 * (place as f64 + 0.5) / units as f64);
     let data = sorted.select(["id", "pm", "lower", "upper"]).with_numbers("percentile", percentiles);
     Figure::new("caterpillar", format!("The {} in order", report.terms().units), data)

@@ -2,6 +2,7 @@ use stickbreak::Fit;
 use stickbreak::data::{Dataset, ItemLabel, Observations, Responses};
 use stickbreak::numerics::random::{normal, stream, uniform};
 use stickbreak::options::{Family, FitOptions, Identify, ItemModel, UnitOptions};
+use stickbreak::posterior;
 use stickbreak::posterior::checks::Checks;
 use stickbreak::sampler::Silent;
 use stickbreak_report::{FitReport, Page};
@@ -16,8 +17,9 @@ fn options(family: Family, model: ItemModel, draws: usize) -> FitOptions {
 
 fn page(data: impl Into<Dataset>, options: &FitOptions) -> Page {
     let (fit, options) = (&Fit::run(data.into(), options, &Silent).unwrap(), &UnitOptions::default());
-    let (units, population) = (&fit.units(options, &Silent).unwrap(), &fit.population_findings(options));
-    let (density, checks) = (&fit.density_table(), &Checks::new(fit));
+    let (units, population) =
+        (&fit.units(options, &Silent).unwrap(), &posterior::shape::population_findings(fit, options));
+    let (density, checks) = (&posterior::density::table(fit, None), &Checks::new(fit));
     let page = FitReport { fit, source: "data.csv", notes: &[], options, units, population, density, checks }.page();
     let words = [&page.findings[..], &[page.title.clone(), page.subtitle.clone()]].concat().join(" ");
     assert!(!words.contains("NaN") && !words.contains("NA") && !words.contains("inf "), "{words}");
@@ -155,9 +157,13 @@ fn the_methods_hold_the_settings() {
         "N(0.3, variance 0.4)",
         "Beta(5, 17)",
     ];
-    for setting in
-        priors.into_iter().chain(["seed 4242", "fixed at 0.75", "2 Markov chains", "21 draws", "rescaling every draw"])
-    {
+    for setting in priors.into_iter().chain([
+        "seed 4242",
+        "fixed at 0.75",
+        "2 Markov chains",
+        "21 draws",
+        "Every draw was rescaled",
+    ]) {
         assert!(html.contains(setting), "{setting}");
     }
     let mut standard = options(Family::Normal, ItemModel::TwoPl, 20);

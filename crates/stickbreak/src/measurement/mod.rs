@@ -3,23 +3,40 @@
 //! Tests are integrated on a grid ([`items`]); estimates, counts and plain values one unit at a time ([`direct`]).
 
 pub(crate) mod direct;
-mod groups;
 pub(crate) mod items;
 #[cfg(test)]
 pub(crate) mod quadrature;
 
-pub use groups::Groups;
-pub use items::Item;
+pub use items::{GRID_TOLERANCE, Item};
 
+use crate::data::Patterns;
 use crate::population::Atom;
+
+/// A measurement model's own parameters, in one draw.
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Parameters {
+    /// The items of a test.
+    pub items: Vec<Item>,
+    /// The coefficients of the covariates.
+    pub coefficients: Vec<f64>,
+    /// The spread of a unit's rows about it, beyond any known error. It is zero in a model that has none.
+    pub residual_sd: f64,
+}
 
 /// All that one posterior draw says about the units.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Draw<'a> {
-    /// The items of a test, or none.
-    pub items: Vec<Item>,
-    /// The population.
-    pub atoms: &'a [Atom],
+    /// The measurement model's parameters.
+    pub parameters: Parameters,
+    /// Each group's population.
+    pub populations: Vec<&'a [Atom]>,
+}
+
+impl<'a> Draw<'a> {
+    /// A draw with one population and no covariates.
+    pub fn of(items: Vec<Item>, atoms: &'a [Atom]) -> Self {
+        Self { parameters: Parameters { items, ..Parameters::default() }, populations: vec![atoms] }
+    }
 }
 
 /// The law of one unit's latent value, given its data and one draw.
@@ -34,9 +51,9 @@ pub trait Conditional {
 /// Data that can be scored under any draw. Given a draw, units are independent.
 pub trait Scorer: Sync {
     /// The sets of units that share one conditional law.
-    fn groups(&self) -> &Groups;
+    fn patterns(&self) -> &Patterns;
 
-    /// Shows `visit` each group's conditional law, in order.
+    /// Shows `visit` each pattern's conditional law, in order.
     fn conditionals(&self, draw: &Draw, visit: &mut dyn FnMut(usize, &dyn Conditional));
 
     /// Each unit's log likelihood, with its latent value integrated out.

@@ -8,4 +8,5 @@ pub(crate) mod slices;
 pub mod solve;
 pub mod special;
 pub mod tabulate;
+pub mod threads;
 pub mod vector;

@@ -53,6 +53,16 @@ pub fn binomial(random: &mut Random, trials: u64, chance: f64) -> u64 {
     Binomial::new(trials, chance.max(0.0)).ok().filter(|_| !chance.is_nan()).map_or(trials, |law| law.sample(random))
 }
 
+/// A position picked in proportion to shares that sum to `total`; none if they fall short of the mark.
+#[inline]
+pub fn pick(shares: impl IntoIterator<Item = f64>, total: f64, random: &mut Random) -> Option<usize> {
+    let mut mark = total * uniform(random);
+    shares.into_iter().position(|share| {
+        mark -= share;
+        mark < 0.0
+    })
+}
+
 /// The Metropolis decision. A ratio that is NaN is a rejection.
 #[inline]
 pub fn accept(random: &mut Random, ln_ratio: f64) -> bool {

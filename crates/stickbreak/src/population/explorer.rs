@@ -4,7 +4,10 @@ use rand::RngExt;
 
 use super::{Base, BasePrior, Columns, Hyper, Mixture, Population};
 use crate::numerics::random::Random;
-use crate::prior::FitPrior;
+use crate::prior::WeightLaw;
+
+/// Above this many units, the posterior of overlapping atoms is too thin a ridge for random walks alone.
+const NARROW_RIDGE_UNITS: f64 = 2_000.0;
 
 /// What stays the same through a run of moves.
 #[derive(Clone, Copy)]
@@ -13,8 +16,12 @@ pub struct Rules<'a> {
     pub units: f64,
     /// A typical error variance of one unit's measurement. It only sizes the steps.
     pub noise: f64,
-    /// The prior on alpha, or `None` for a population of one normal.
-    pub alpha: Option<&'a FitPrior>,
+    /// The law of the weights.
+    pub weights: &'a WeightLaw,
+    /// Some units' rough estimates with their variances, at which atoms are proposed. There may be none.
+    pub landmarks: &'a [[f64; 2]],
+    /// Whether there are so many heavy atoms that a pair must be picked among neighbours.
+    pub is_crowded: bool,
     /// The prior on the base measure.
     pub base: &'a dyn BasePrior,
 }
@@ -22,20 +29,25 @@ pub struct Rules<'a> {
 /// The Metropolis moves. Each is reversible on its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Move {
-    /// Moves one atom's mean and variance.
+    /// Moves one atom's mean and variance by a random walk (Metropolis et al. 1953).
     Nudge,
-    /// Adds an atom from the base measure, or removes one.
+    /// Adds an atom from the base measure, or removes one (Richardson and Green 1997).
     BirthOrDeath,
-    /// Turns one atom into two with the same weight, mean and variance, or two into one.
+    /// Turns one atom into two with the same weight, mean and variance, or two into one (likewise).
     SplitOrMerge,
     /// Moves two atoms while their joint weight, mean and variance stay fixed.
     Slide,
     /// Changes one atom's weight, and rescales the rest.
     Reweigh,
-    /// Shifts or stretches all atoms together with a learned base measure.
+    /// Adds an atom near one unit, or removes one that is near it.
+    LocalBirthOrDeath,
+    /// Draws afresh, near one unit, an atom that is near it.
+    Relocate,
+    /// Shifts or stretches the atoms together with a learned base measure: a non-centred step (Papaspiliopoulos,
+    /// Roberts and Sköld 2007).
     Drift,
-    /// Carries the heavy atoms along the ridge of the posterior.
-    Glide,
+    /// Carries the heavy atoms along the ridge of the posterior, by Hamiltonian Monte Carlo (Neal 2011).
+    Hamiltonian,
 }
 
 /// A population in the middle of a run of moves.
@@ -73,6 +85,11 @@ impl<'a> Explorer<'a> {
         self.mixture.ln_likelihood()
     }
 
+    /// The number of atoms, light ones included.
+    pub(super) fn count(&self) -> usize {
+        self.mixture.atoms().len()
+    }
+
     pub(super) fn set_hyper(&mut self, hyper: Hyper) {
         self.hyper = hyper;
         self.base = self.rules.base.base(&hyper);
@@ -90,23 +107,29 @@ impl<'a> Explorer<'a> {
             Move::Slide => self.slide(random),
             Move::Reweigh => self.reweigh(random),
             Move::Drift => self.drift(random),
-            Move::Glide => self.glide(random),
+            Move::LocalBirthOrDeath if random.random() => self.local_birth(random),
+            Move::LocalBirthOrDeath => self.local_death(random),
+            Move::Relocate => self.relocate(random),
+            Move::Hamiltonian => self.follow_trajectory(random),
         }
     }
 
     /// Tries moves of kinds picked at random, which makes the whole run reversible too.
     pub fn wander(&mut self, moves: usize, random: &mut Random) {
-        let is_process = f64::from(self.rules.alpha.is_some());
+        let Rules { units, weights, landmarks, base, .. } = self.rules;
+        let (has_clusters, has_landmarks) = (f64::from(weights.has_clusters()), f64::from(!landmarks.is_empty()));
         let menu = [
-            (Move::SplitOrMerge, is_process * 6.0),
-            (Move::BirthOrDeath, is_process * 2.5),
-            (Move::Slide, is_process * 2.5),
+            (Move::SplitOrMerge, has_clusters * 6.0),
+            (Move::BirthOrDeath, has_clusters * (2.5 - has_landmarks)),
+            (Move::LocalBirthOrDeath, has_clusters * has_landmarks * 1.5),
+            (Move::Slide, has_clusters * 2.5),
             (Move::Nudge, 2.5),
-            (Move::Reweigh, is_process * 0.7),
+            (Move::Relocate, has_clusters * has_landmarks * 1.0),
+            (Move::Reweigh, has_clusters * 0.7),
             // A drift costs a column for every atom. With few units it is the only way out of a collapsed base measure.
-            (Move::Drift, if self.rules.base.can_collapse() { 12.0 / self.rules.units.sqrt() } else { 0.0 }),
-            // A glide costs as much as 4 sqrt(units) other moves, and pays only where the ridge is narrow.
-            (Move::Glide, is_process * f64::from(self.rules.units > 2_000.0) * 4.0 / self.rules.units.sqrt()),
+            (Move::Drift, f64::from(base.can_collapse() && !self.rules.is_crowded) * 12.0 / units.sqrt()),
+            // A trajectory costs as much as 4 sqrt(units) other moves, and pays only where the ridge is narrow.
+            (Move::Hamiltonian, has_clusters * f64::from(units > NARROW_RIDGE_UNITS) * 4.0 / units.sqrt()),
         ];
         let total: f64 = menu.iter().map(|(_, share)| share).sum();
         for _ in 0..moves {

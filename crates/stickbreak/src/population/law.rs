@@ -16,6 +16,36 @@ pub fn moments(atoms: &[Atom]) -> (f64, f64) {
     (mean, atoms.iter().map(|atom| atom.weight * (atom.variance + (atom.mean - mean).powi(2))).sum::<f64>() / total)
 }
 
+/// The mean and the variance once the far tails are pulled in, so that a sliver of weight far away sets neither.
+///
+/// Values are held within three quarters of the range of the middle 90% beyond each end of it, which for a normal is
+/// 4.1 standard deviations from the mean. One atom is left as it is.
+pub fn winsorised_moments(atoms: &[Atom]) -> (f64, f64) {
+    if let [only] = atoms {
+        return (only.mean, only.variance);
+    }
+    let [low, high] = quantiles(atoms, [0.05, 0.95]);
+    let (middle, reach) = (0.5 * (low + high), 1.25 * (high - low));
+    let (mut first, mut second) = (0.0, 0.0);
+    for atom in atoms.iter().filter(|atom| atom.weight > NEGLIGIBLE) {
+        let (mean, sd) = (atom.mean - middle, atom.variance.sqrt());
+        let [from, to] = [-reach, reach].map(|end| (end - mean) / sd);
+        let (below, above) = (normal::cdf(from), normal::cdf(-to));
+        let (inside, [at_from, at_to]) = (1.0 - below - above, [from, to].map(normal::density));
+        let edges = (mean - reach) * at_from - (mean + reach) * at_to;
+        first += atom.weight * (reach * (above - below) + mean * inside + sd * (at_from - at_to));
+        second += atom.weight * (reach * reach * (above + below) + (mean * mean + atom.variance) * inside + sd * edges);
+    }
+    (middle + first, second - first * first)
+}
+
+/// Several populations as one, in these shares.
+pub fn pooled<'a>(populations: impl IntoIterator<Item = (&'a [Atom], f64)>) -> Vec<Atom> {
+    let scaled =
+        |(atoms, share): (&'a [Atom], f64)| atoms.iter().map(move |atom| Atom { weight: share * atom.weight, ..*atom });
+    populations.into_iter().flat_map(scaled).collect()
+}
+
 /// The weight of the heaviest atom.
 pub fn largest_weight(atoms: &[Atom]) -> f64 {
     atoms.iter().map(|atom| atom.weight).fold(0.0, f64::max)
@@ -118,6 +148,21 @@ mod tests {
     use super::*;
     use crate::numerics::random::stream;
     use crate::population::{Base, redraw_atoms};
+
+    #[test]
+    fn winsorised_moments_match_a_sum_and_ignore_a_far_sliver() {
+        let atom = |weight, mean, variance| Atom { weight, mean, variance };
+        let atoms = [atom(0.6, 0.0, 1.0), atom(0.37, 2.0, 0.3), atom(0.0299, 6.0, 9.0), atom(1e-4, 1e4, 1.0)];
+        let [low, high] = quantiles(&atoms, [0.05, 0.95]);
+        let held = |x: f64| x.clamp(low - 0.75 * (high - low), high + 0.75 * (high - low));
+        let moment = |power: i32| {
+            let places = (-30_000..40_000).map(|step| 1e-3 * f64::from(step));
+            places.map(|x| 1e-3 * density(&atoms, x) * held(x).powi(power)).sum::<f64>() + 1e-4 * held(1e4).powi(power)
+        };
+        let (mean, variance) = winsorised_moments(&atoms);
+        assert!((mean - moment(1)).abs() < 1e-6 && (variance + mean * mean - moment(2)).abs() < 1e-6);
+        assert!(variance < 3.0 && moments(&atoms).1 > 9_000.0);
+    }
 
     #[test]
     fn quantiles_invert_the_distribution_function() {

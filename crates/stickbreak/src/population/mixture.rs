@@ -9,14 +9,19 @@ use crate::numerics::vector::{Block, LANES, add_scaled, flat, ln, splat, vectori
 
 /// All that the population needs from a measurement model.
 pub trait Columns {
-    /// The number of units in each group. Units of one group share a likelihood. Padding has no units.
+    /// The number of units in each pattern. Units of one pattern share a likelihood. Padding has no units.
     fn counts(&self) -> &[Block];
 
-    /// Writes each group's likelihood, averaged over N(`mean`, `variance`).
+    /// Writes each pattern's likelihood, averaged over N(`mean`, `variance`).
     ///
-    /// A group's entries may carry any factor that is the same for all kernels. An entry too small to work out is
-    /// zero, and no move may leave a group with nothing else.
+    /// A pattern's entries may carry any factor that is the same for all kernels. An entry too small to work out is
+    /// zero, and no move may leave a pattern with nothing else.
     fn column(&self, mean: f64, variance: f64, column: &mut [Block]);
+
+    /// What those factors take from the log likelihood, if that is known.
+    fn ln_factor(&self) -> Option<f64> {
+        None
+    }
 }
 
 /// A proposal to remove some atoms, multiply the weights of the rest, and add others.
@@ -73,7 +78,7 @@ impl<'a> Mixture<'a> {
         self.source
     }
 
-    /// Each group's likelihood under the whole mixture.
+    /// Each pattern's likelihood under the whole mixture.
     pub fn into_totals(self) -> Vec<Block> {
         self.total
     }
@@ -177,7 +182,21 @@ impl<'a> Mixture<'a> {
         accepted
     }
 
-    /// Deals each group's units among the atoms, and adds them to `sizes`.
+    /// The atom of one unit of each of the first so many patterns.
+    pub fn labels(&self, patterns: usize, random: &mut Random) -> impl Iterator<Item = u32> {
+        let mut heaviest_first: Vec<_> = (0..self.atoms.len()).collect();
+        heaviest_first.sort_unstable_by_key(|&atom| std::cmp::Reverse(self.atoms[atom].weight.to_bits()));
+        flat(&self.total)[..patterns].iter().enumerate().map(move |(pattern, total)| {
+            let mut mark = total * random.random::<f64>();
+            let picked = heaviest_first.iter().find(|&&atom| {
+                mark -= self.atoms[atom].weight * flat(&self.store)[self.starts[atom] * LANES + pattern];
+                mark < 0.0
+            });
+            *picked.unwrap_or(&heaviest_first[0]) as u32
+        })
+    }
+
+    /// Deals each pattern's units among the atoms, and adds them to `sizes`.
     pub fn allocate(&self, sizes: &mut [u32], random: &mut Random) {
         let column = |atom: usize| (atom, self.atoms[atom].weight, &self.store[self.starts[atom]..]);
         let mut heaviest_first: Vec<_> = (0..self.atoms.len()).map(column).collect();
@@ -186,7 +205,7 @@ impl<'a> Mixture<'a> {
     }
 }
 
-/// Up to this many units in a group, placing them one by one is quicker than a binomial for each atom.
+/// Up to this many units in a pattern, placing them one by one is quicker than a binomial for each atom.
 const ONE_BY_ONE: usize = 192;
 
 #[inline(always)]
@@ -200,7 +219,7 @@ fn deal<S: Simd>(
 ) {
     let mut marks: Vec<Block> = Vec::new();
     for (block, (counts, totals)) in counts.iter().zip(totals).enumerate() {
-        // Each unit gets a mark between zero and its group's total, and joins the atom whose share covers the mark.
+        // Each unit gets a mark between zero and its pattern's total, and joins the atom whose share covers the mark.
         let layers = (counts.load(simd).reduce_max() as usize).min(ONE_BY_ONE);
         marks.clear();
         marks.resize(layers, Block([f64::INFINITY; LANES]));

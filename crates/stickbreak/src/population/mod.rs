@@ -4,19 +4,22 @@
 
 mod base;
 mod explorer;
-mod glide;
+mod hyper;
+mod landmarks;
 pub mod law;
 mod mixture;
 mod moves;
 mod pair;
 mod regroup;
+mod trajectory;
 
 use serde::{Deserialize, Serialize};
 
-pub use base::{AtomMoments, Base, BasePrior, Hyper, LearnedBase};
+pub use base::{Base, Strays, Widths};
 pub use explorer::{Explorer, Move, Rules};
+pub use hyper::{AtomMoments, BasePrior, Followers, Hyper, LearnedBase, update_base};
 pub use mixture::{Columns, Mixture};
-pub use regroup::redraw_atoms;
+pub use regroup::{redraw_atoms, redraw_population};
 
 /// One normal component of the population. A variance of zero makes it a point mass.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -52,6 +55,11 @@ impl Affine {
         Self { shift: -self.shift / self.scale, scale: 1.0 / self.scale }
     }
 
+    /// This change, and then another.
+    pub fn then(self, next: Self) -> Self {
+        Self { shift: next.apply(self.shift), scale: next.scale * self.scale }
+    }
+
     /// Where atoms go.
     pub fn atoms(self, atoms: &[Atom]) -> Vec<Atom> {
         let square = self.scale * self.scale;
@@ -65,7 +73,7 @@ impl Affine {
 /// What a chain knows of the population between sweeps.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Population {
-    /// The concentration.
+    /// The concentration of a Dirichlet process; otherwise zero.
     pub alpha: f64,
     /// Every atom, down to a remainder too small for any unit to fall in.
     pub atoms: Vec<Atom>,
@@ -85,6 +93,17 @@ pub struct PopulationDraw {
 }
 
 impl PopulationDraw {
+    /// Puts the occupied atoms first. Atoms past the end of `sizes` are empty.
+    pub fn arranged(mut atoms: Vec<Atom>, mut sizes: Vec<u32>, base: Base) -> Self {
+        for index in (0..sizes.len()).rev() {
+            if sizes[index] == 0 {
+                atoms.swap(index, sizes.len() - 1);
+                sizes.swap_remove(index);
+            }
+        }
+        Self { atoms, sizes, base }
+    }
+
     /// Whether the atoms make a distribution, and each size has one.
     pub fn is_sound(&self) -> bool {
         let is_atom =

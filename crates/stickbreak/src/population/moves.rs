@@ -7,11 +7,11 @@
 use rand::RngExt;
 
 use super::mixture::Change;
-use super::{Affine, Atom, Explorer, law};
-use crate::numerics::random::{Random, normal, uniform};
+use super::{Atom, Explorer, Followers};
+use crate::numerics::random::{Random, normal, pick, uniform};
 
 /// No birth or death passes this weight. A heavier death would magnify the remainder of the stick that was cut off.
-const HEAVIEST: f64 = 0.9;
+pub(super) const HEAVIEST: f64 = 0.9;
 
 impl Explorer<'_> {
     /// Lighter atoms rarely hold a unit, and are left to the redraw.
@@ -32,14 +32,9 @@ impl Explorer<'_> {
         Some((heavy.nth(random.random_range(0..active.max(1)))?.0, active))
     }
 
-    /// An atom picked by weight, other than `except`.
-    pub(super) fn pick_by_weight(&self, except: Option<usize>, random: &mut Random) -> Option<usize> {
-        let atoms = self.mixture.atoms();
-        let mut mark = uniform(random) * (1.0 - except.map_or(0.0, |index| atoms[index].weight));
-        (0..atoms.len()).filter(|&index| Some(index) != except).find(|&index| {
-            mark -= atoms[index].weight;
-            mark < 0.0
-        })
+    /// An atom picked by weight.
+    pub(super) fn pick_by_weight(&self, random: &mut Random) -> Option<usize> {
+        pick(self.mixture.atoms().iter().map(|atom| atom.weight), 1.0, random)
     }
 
     /// How many units' worth of evidence pins an atom down: all that it holds if it stands apart, but fewer, by a
@@ -49,21 +44,21 @@ impl Explorer<'_> {
     }
 
     pub(super) fn nudge(&mut self, random: &mut Random) -> bool {
-        let picked = if random.random() {
-            self.pick_by_weight(None, random)
-        } else {
-            self.pick_evenly(random).map(|pick| pick.0)
-        };
+        let picked =
+            if random.random() { self.pick_by_weight(random) } else { self.pick_evenly(random).map(|pick| pick.0) };
         let Some(index) = picked else { return false };
         let old = self.mixture.atoms()[index];
         let evidence = self.evidence(old.weight, random);
         let (new, ln_ratio) = if evidence < uniform(random) {
             (self.base.draw(old.weight, random), 0.0)
         } else {
+            // A stray atom is not held by the rest of the base measure, and may be one.
+            let is_free = self.base.strays.is_some() && random.random_ratio(1, 4);
+            let prior = if is_free { [0.0, 0.3] } else { self.base.precisions() };
             let precisions = |atom: &Atom| {
                 let total = atom.variance + self.rules.noise;
-                let width = self.base.shape + 0.5 * evidence * (atom.variance / total).powi(2);
-                [1.0 / self.base.variance + evidence / total, width].map(|precision| precision / 2.5)
+                let width = prior[1] + 0.5 * evidence * (atom.variance / total).powi(2);
+                [prior[0] + evidence / total, width].map(|precision| precision / 2.5)
             };
             let forward = precisions(&old);
             let steps = forward.map(|precision| normal(random) / precision.sqrt());
@@ -76,27 +71,38 @@ impl Explorer<'_> {
         self.mixture.try_change(&Change { remove: &[index], rescale: 1.0, add: &[new] }, ln_ratio, random)
     }
 
-    /// The log ratio for the birth of an atom of this weight, which leaves `active` atoms to pick from.
-    fn ln_birth_ratio(&self, weight: f64, active: usize) -> f64 {
-        let decades = (HEAVIEST / self.lightest()).ln();
-        (self.alpha * decades / active as f64).ln() + (self.alpha - 1.0) * (1.0 - weight).ln()
+    /// A weight for a new atom, even on the log scale.
+    pub(super) fn newborn_weight(&self, random: &mut Random) -> f64 {
+        HEAVIEST * (self.lightest() / HEAVIEST).powf(uniform(random))
+    }
+
+    /// The weights' part in the log ratio for the birth of an atom of this weight beside so many others.
+    pub(super) fn ln_birth_ratio(&self, weight: f64, others: usize) -> f64 {
+        let (law, decades) = (self.rules.weights, (HEAVIEST / self.lightest()).ln());
+        (law.one_more(self.alpha, others) * decades * law.favour(weight)).ln()
+            + (law.mass(self.alpha, others) - 1.0) * (1.0 - weight).ln()
     }
 
     pub(super) fn birth(&mut self, random: &mut Random) -> bool {
-        let weight = HEAVIEST * (self.lightest() / HEAVIEST).powf(uniform(random));
-        let ln_ratio = self.ln_birth_ratio(weight, self.active(1.0 - weight) + 1);
+        let weight = self.newborn_weight(random);
+        let ln_ratio = self.ln_birth_ratio(weight, self.count()) - ((self.active(1.0 - weight) + 1) as f64).ln();
         let change = Change { remove: &[], rescale: 1.0 - weight, add: &[self.base.draw(weight, random)] };
         self.mixture.try_change(&change, ln_ratio, random)
     }
 
     pub(super) fn death(&mut self, random: &mut Random) -> bool {
-        let Some((index, active)) = self.pick_evenly(random) else { return false };
-        let weight = self.mixture.atoms()[index].weight;
-        let change = Change { remove: &[index], rescale: 1.0 / (1.0 - weight), add: &[] };
-        weight < HEAVIEST && self.mixture.try_change(&change, -self.ln_birth_ratio(weight, active), random)
+        self.pick_evenly(random).is_some_and(|(index, active)| self.try_removing(index, (active as f64).ln(), random))
     }
 
-    /// A random walk on the log odds of one weight, whose prior there is (1 - weight)^alpha.
+    /// Completes a death, given the part of its log ratio that does not come from the weights.
+    pub(super) fn try_removing(&mut self, index: usize, ln_ratio: f64, random: &mut Random) -> bool {
+        let weight = self.mixture.atoms()[index].weight;
+        let change = Change { remove: &[index], rescale: 1.0 / (1.0 - weight), add: &[] };
+        weight < HEAVIEST
+            && self.mixture.try_change(&change, ln_ratio - self.ln_birth_ratio(weight, self.count() - 1), random)
+    }
+
+    /// A random walk on the log odds of one weight, whose prior there is (1 - weight)^alpha under a Dirichlet process.
     pub(super) fn reweigh(&mut self, random: &mut Random) -> bool {
         let Some((index, active)) = self.pick_evenly(random) else { return false };
         let old = self.mixture.atoms()[index];
@@ -108,25 +114,18 @@ impl Explorer<'_> {
         }
         let rescale = (1.0 - new.weight) / (1.0 - old.weight);
         let active_after = self.active(rescale) + usize::from(old.weight <= self.lightest() / rescale);
-        let ln_ratio = self.alpha * rescale.ln() + (active as f64 / active_after as f64).ln();
+        let law = self.rules.weights;
+        let ln_ratio = (law.mass(self.alpha, self.count()) - law.power()) * rescale.ln()
+            + (law.favour(new.weight / old.weight) * active as f64 / active_after as f64).ln();
         self.mixture.try_change(&Change { remove: &[index], rescale, add: &[new] }, ln_ratio, random)
     }
 
-    /// The atoms keep their places relative to the base measure, so only its own prior enters the ratio.
     pub(super) fn drift(&mut self, random: &mut Random) -> bool {
-        let (centre, variance) = law::moments(self.mixture.atoms());
-        let map = if random.random_ratio(1, 3) {
-            Affine {
-                shift: 2.4 * ((variance + self.rules.noise) / self.rules.units).sqrt() * normal(random),
-                scale: 1.0,
-            }
-        } else {
-            let scale = (2.5 * self.rules.units.powf(-0.5 * uniform(random).powi(2)) * normal(random)).exp();
-            Affine { shift: centre * (1.0 - scale), scale }
-        };
-        let hyper = [map.apply(self.hyper[0]), self.hyper[1] + map.scale.ln(), self.hyper[2]];
-        let ln_ratio = self.rules.base.ln_density(&hyper) - self.rules.base.ln_density(&self.hyper);
-        let accepted = self.mixture.try_replace(&map.atoms(self.mixture.atoms()), ln_ratio, random);
+        let (mut atoms, rules) = (self.mixture.atoms().to_vec(), self.rules);
+        let followers = Followers::pick(&self.base, &atoms, random);
+        let (hyper, ln_ratio) =
+            followers.drift(rules.base, &self.hyper, &mut atoms, [rules.units, rules.noise], random);
+        let accepted = self.mixture.try_replace(&atoms, ln_ratio, random);
         if accepted {
             self.set_hyper(hyper);
         }

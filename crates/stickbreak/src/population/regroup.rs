@@ -1,9 +1,8 @@
 //! The Gibbs step: deal the units among the atoms, forget the empty ones, and draw everything else afresh.
 
-use rand::RngExt;
-
-use super::{Atom, AtomMoments, Base, Explorer};
-use crate::numerics::random::{Random, exponential, gamma, slice};
+use super::{Atom, Base, Explorer, update_base};
+use crate::numerics::random::{Random, exponential, gamma, ln_gamma_draw};
+use crate::prior::WeightLaw;
 
 /// The stick is broken until the chance that any unit falls in the rest is below this.
 const REMAINDER: f64 = 1e-6;
@@ -28,43 +27,54 @@ pub fn redraw_atoms(atoms: &mut Vec<Atom>, sizes: &[u32], alpha: f64, base: &Bas
     }
 }
 
+/// The same under any law of the weights.
+pub fn redraw_population(
+    atoms: &mut Vec<Atom>,
+    sizes: &[u32],
+    (law, alpha): (&WeightLaw, f64),
+    base: &Base,
+    random: &mut Random,
+) {
+    match law {
+        WeightLaw::OneAtom => {}
+        WeightLaw::Process(_) => redraw_atoms(atoms, sizes, alpha, base, random),
+        WeightLaw::Finite(finite) => {
+            atoms.truncate(sizes.len());
+            let components = finite.draw_components(sizes.len(), random);
+            atoms.resize_with(components, || base.draw(0.0, random));
+            for (index, atom) in atoms.iter_mut().enumerate() {
+                let size = sizes.get(index).map_or(0.0, |&size| size.into());
+                atom.weight = ln_gamma_draw(random, size + law.power()).exp().max(1e-300);
+            }
+            let total: f64 = atoms.iter().map(|atom| atom.weight).sum();
+            atoms.iter_mut().for_each(|atom| atom.weight /= total);
+        }
+    }
+}
+
 impl Explorer<'_> {
     /// Takes the step, which is reversible, and returns the sizes of the occupied atoms. Those now come first.
+    ///
+    /// It is the update of Pitman's (1996) posterior representation, with alpha as in Escobar and West (1995).
     pub fn regroup(&mut self, random: &mut Random) -> Vec<u32> {
-        let Some(prior) = self.rules.alpha else {
-            self.update_base(random);
-            return vec![self.rules.units as u32];
-        };
-        let mut sizes = vec![0; self.mixture.atoms().len()];
-        self.mixture.allocate(&mut sizes, random);
+        let law = self.rules.weights;
+        let mut sizes = vec![0; self.count()];
+        if law.has_clusters() {
+            self.mixture.allocate(&mut sizes, random);
+        } else {
+            sizes[0] = self.rules.units as u32;
+        }
         for index in (0..sizes.len()).rev() {
             if sizes[index] == 0 {
                 sizes.swap_remove(index);
                 self.mixture.remove(index);
             }
         }
-        self.alpha = prior.draw_given_clusters(sizes.len(), self.alpha, random);
-        self.update_base(random);
-        self.mixture.rewrite(|atoms| redraw_atoms(atoms, &sizes, self.alpha, &self.base, random));
+        self.alpha = law.draw_alpha(sizes.len(), self.alpha, random);
+        if self.rules.base.unknowns() > 0 {
+            self.set_hyper(update_base(self.rules.base, self.hyper, self.mixture.atoms(), random));
+        }
+        self.mixture.rewrite(|atoms| redraw_population(atoms, &sizes, (law, self.alpha), &self.base, random));
         sizes
-    }
-
-    fn update_base(&mut self, random: &mut Random) {
-        let prior = self.rules.base;
-        if prior.unknowns() == 0 {
-            return;
-        }
-        let moments = AtomMoments::of(self.mixture.atoms());
-        let mut hyper = self.hyper;
-        for _ in 0..prior.unknowns() {
-            let which = random.random_range(0..prior.unknowns());
-            let width = if which == 0 { prior.base(&hyper).variance.sqrt() } else { 1.5 };
-            hyper[which] = slice(random, hyper[which], width, |value| {
-                let mut trial = hyper;
-                trial[which] = value;
-                prior.ln_density(&trial) + moments.ln_likelihood(&prior.base(&trial))
-            });
-        }
-        self.set_hyper(hyper);
     }
 }

@@ -5,12 +5,13 @@
 use rayon::prelude::*;
 
 use super::loo::{Prediction, Predictor, Total, pareto_limit};
-use crate::data::Observations;
-use crate::measurement::Groups;
-use crate::sampler::{Monitor, in_pool};
+use crate::data::Patterns;
+use crate::data::{Dataset, Structure};
+use crate::numerics::threads::in_pool;
+use crate::sampler::Monitor;
 use crate::table::Table;
 use crate::words::{count, rounded};
-use crate::{Error, Fit, Result, message, require};
+use crate::{Error, Record, Result, message, require};
 
 /// Log likelihoods that one thread holds at a time.
 const BLOCK: usize = 2_000_000;
@@ -25,38 +26,39 @@ const LEAST_DIFFERENCE: f64 = 4.0;
 /// How well one fit predicts each of its units.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Loo {
-    groups: Groups,
+    patterns: Patterns,
     predictions: Vec<Prediction>,
+    /// Each unit's pattern, in an order that is the same for all fits to these outcomes.
+    by_outcome: Vec<u32>,
     /// The draws that were used.
     pub draws: usize,
 }
 
-impl Fit {
-    /// PSIS leave-one-unit-out and WAIC. Units with equal data are worked out once.
-    pub fn loo(&self, monitor: &dyn Monitor) -> Result<Loo> {
-        let (groups, chains) = (Groups::identical(&self.data.observations), self.chains.len());
-        self.check_finished()?;
-        let draws = self.thinned((LIKELIHOODS / groups.len()).clamp(DRAWS[0], DRAWS[1]).next_multiple_of(chains));
-        require!(draws.len() > 1, "leaving units out needs more than one draw");
-        let predict = |units: &[usize]| {
-            let block = self.data.observations.subset(units);
-            let scorer = self.scorer(&block)?;
-            if monitor.interrupted() {
-                return Err(Error::Interrupted);
-            }
-            let by_draw: Vec<_> = draws.iter().map(|draw| scorer.ln_likelihoods(draw)).collect();
-            let (mut predictor, mut of_unit) = (Predictor::default(), Vec::new());
-            let predictions = (0..units.len()).map(|unit| {
-                of_unit.clear();
-                of_unit.extend(by_draw.iter().map(|ln_likelihoods| ln_likelihoods[unit]));
-                predictor.predict(&of_unit, chains)
-            });
-            Ok(predictions.collect::<Vec<_>>())
-        };
-        let blocks = || groups.examples.par_chunks(BLOCK / draws.len()).map(predict).collect::<Result<Vec<_>>>();
-        let predictions = in_pool(self.options.effort.threads, blocks)?.concat();
-        Ok(Loo { groups, predictions, draws: draws.len() })
-    }
+/// PSIS leave-one-unit-out and WAIC. Units with equal data are worked out once.
+pub fn loo(fit: &Record, monitor: &dyn Monitor) -> Result<Loo> {
+    let (patterns, chains) = (Patterns::identical(fit.data()), fit.chains().len());
+    fit.check_finished()?;
+    let draws = fit.thinned((LIKELIHOODS / patterns.len()).clamp(DRAWS[0], DRAWS[1]).next_multiple_of(chains));
+    require!(draws.len() > 1, "leaving units out needs more than one draw");
+    let predict = |units: &[usize]| {
+        let block = fit.data().subset(units);
+        let scorer = fit.scorer(&block)?;
+        if monitor.interrupted() {
+            return Err(Error::Interrupted);
+        }
+        let by_draw: Vec<_> = draws.iter().map(|draw| scorer.ln_likelihoods(draw)).collect();
+        let (mut predictor, mut of_unit) = (Predictor::default(), Vec::new());
+        let predictions = (0..units.len()).map(|unit| {
+            of_unit.clear();
+            of_unit.extend(by_draw.iter().map(|ln_likelihoods| ln_likelihoods[unit]));
+            predictor.predict(&of_unit, chains)
+        });
+        Ok(predictions.collect::<Vec<_>>())
+    };
+    let blocks = || patterns.examples.par_chunks(BLOCK / draws.len()).map(predict).collect::<Result<Vec<_>>>();
+    let predictions = in_pool(fit.options().effort.threads, blocks)?.concat();
+    let by_outcome = outcome_order(fit.data()).into_iter().map(|unit| patterns.of_unit[unit]).collect();
+    Ok(Loo { patterns, predictions, by_outcome, draws: draws.len() })
 }
 
 impl Loo {
@@ -66,13 +68,16 @@ impl Loo {
     }
 
     fn counts(&self) -> impl Iterator<Item = usize> + Clone {
-        self.groups.counts.iter().map(|&count| count as usize)
+        self.patterns.counts.iter().map(|&count| count as usize)
     }
 
     /// This fit's total less that of another on the same data.
     fn less(&self, other: &Self, part: fn(&Prediction) -> f64) -> Total {
-        let differences = self.predictions.iter().zip(&other.predictions).map(|(own, other)| part(own) - part(other));
-        Total::of(differences.zip(self.counts()))
+        let pairs = self.by_outcome.iter().zip(&other.by_outcome);
+        let difference = |(&own, &theirs): (&u32, &u32)| {
+            part(&self.predictions[own as usize]) - part(&other.predictions[theirs as usize])
+        };
+        Total::of(pairs.map(|pair| (difference(pair), 1)))
     }
 
     /// The units whose estimates cannot be trusted: their Pareto k is too high, and they sway the fit.
@@ -84,7 +89,8 @@ impl Loo {
 
     /// One row per unit, in input order: `elpd_loo, p_loo, elpd_waic, p_waic, pareto_k`.
     pub fn table(&self) -> Table {
-        let column = |part: fn(&Prediction) -> f64| self.groups.spread(&self.predictions).map(move |unit| part(&unit));
+        let column =
+            |part: fn(&Prediction) -> f64| self.patterns.spread(&self.predictions).map(move |unit| part(&unit));
         Table::default()
             .with_numbers("elpd_loo", column(|unit| unit.elpd_loo))
             .with_numbers("p_loo", column(|unit| unit.lpd - unit.elpd_loo))
@@ -105,15 +111,15 @@ pub struct Comparison {
 }
 
 /// Compares named fits, which must be of the same units, in any order.
-pub fn compare(fits: &[(&str, &Fit)], monitor: &dyn Monitor) -> Result<Comparison> {
+pub fn compare(fits: &[(&str, &Record)], monitor: &dyn Monitor) -> Result<Comparison> {
     require!(fits.len() > 1, "a comparison needs at least two runs");
     let (first_name, first) = fits[0];
     for (name, fit) in &fits[1..] {
-        if let Some(reason) = difference(&first.data.observations, &fit.data.observations) {
+        if let Some(reason) = difference(first.data(), fit.data()) {
             return Err(Error::Invalid(message!("{first_name} and {name} are fits to different data: {reason}")));
         }
     }
-    let mut runs = fits.iter().map(|&(name, fit)| Ok((name, fit.loo(monitor)?))).collect::<Result<Vec<_>>>()?;
+    let mut runs = fits.iter().map(|&(name, fit)| Ok((name, loo(fit, monitor)?))).collect::<Result<Vec<_>>>()?;
     runs.sort_by(|(_, a), (_, b)| b.less(a, |unit| unit.elpd_loo).sum.total_cmp(&0.0));
     let (best_name, best) = &runs[0];
 
@@ -125,7 +131,7 @@ pub fn compare(fits: &[(&str, &Fit)], monitor: &dyn Monitor) -> Result<Compariso
              elpd is probably too high.",
             pareto_limit(loo.draws),
             count(loo.unreliable()),
-            count(first.data.units())
+            count(first.data().units())
         ));
     }
     let unconverged = fits.iter().filter(|(_, fit)| !fit.converged());
@@ -159,22 +165,35 @@ fn verdict(best: &str, other: &str, Total { sum, se }: Total) -> String {
     }
 }
 
-/// Why two sets of observations are not the same units, if they are not.
-fn difference(first: &Observations, second: &Observations) -> Option<String> {
-    if first == second {
+/// The data without the groups, covariates and offsets in which compared fits may differ.
+fn outcomes(data: &Dataset) -> Dataset {
+    let structure = Structure { nesting: data.structure.nesting.clone(), ..Structure::default() };
+    Dataset { ids: None, observations: data.observations.clone(), structure }
+}
+
+/// The units in order of their outcomes, and then of their identifiers or rows.
+fn outcome_order(data: &Dataset) -> Vec<usize> {
+    let (outcomes, mut order) = (Patterns::identical(&outcomes(data)), Vec::from_iter(0..data.units()));
+    order.sort_by_key(|&unit| (outcomes.of_unit[unit], data.ids.as_ref().map(|ids| &ids[unit])));
+    order
+}
+
+/// Why two samples are not the same units, if they are not.
+fn difference(first: &Dataset, second: &Dataset) -> Option<String> {
+    if first.observations == second.observations && first.structure.nesting == second.structure.nesting {
         return None;
     }
-    if std::mem::discriminant(first) != std::mem::discriminant(second) {
+    if first.kind() != second.kind() {
         return Some("they are of different kinds".into());
     }
     if first.units() != second.units() {
         return Some(format!("one has {} units and the other {}", count(first.units()), count(second.units())));
     }
-    if first.responses().map(|test| test.items()) != second.responses().map(|test| test.items()) {
+    if first.observations.responses().map(|test| test.items())
+        != second.observations.responses().map(|test| test.items())
+    {
         return Some("their items differ in name, order or coding".into());
     }
-    let [own, other] = [first, second].map(Groups::identical);
-    let mut blocks = own.examples.chunks(10_000).zip(other.examples.chunks(10_000));
-    let is_same = own.counts == other.counts && blocks.all(|(own, other)| first.subset(own) == second.subset(other));
-    (!is_same).then(|| "some of their values differ".into())
+    let [own, other] = [first, second].map(|data| outcomes(data).subset(&outcome_order(data)));
+    (own != other).then(|| "some of their values differ".into())
 }

@@ -3,10 +3,14 @@
 pub mod checks;
 pub mod co_clustering;
 pub mod compare;
-pub mod diagnostics;
-mod functionals;
+pub mod density;
+pub mod functionals;
+pub mod groups;
+pub mod interval;
 pub mod loo;
+mod own;
+pub mod regression;
 pub mod sensitivity;
 pub mod shape;
-mod tables;
+pub mod tables;
 pub mod units;

@@ -7,13 +7,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::Model;
 use crate::numerics::random::{self, stream};
 use crate::numerics::solve::Search;
-use crate::options::{Effort, Family, FitOptions};
+use crate::options::{Effort, FitOptions};
 use crate::population::redraw_atoms;
-use crate::prior::{AlphaPrior, FitPrior};
-use crate::sampler::{Chain, Monitor, population_values};
-use crate::{Error, Fit, Result, require};
+use crate::prior::{AlphaPrior, FitPrior, WeightPrior};
+use crate::record::Chain;
+use crate::sampler::{Monitor, Origin};
+use crate::{Error, Fit, Record, Result, require};
 
 /// Weights with a smaller effective size are not trusted.
 pub const LEAST_EFFECTIVE_SIZE: f64 = 200.0;
@@ -59,7 +61,7 @@ impl Trust {
 pub struct Alternative {
     /// The draws. If they were reweighted, they are a resample that cannot be resumed, its diagnostics mean nothing,
     /// and `log_likelihood` is that of the original draws.
-    pub fit: Fit,
+    pub fit: Record,
     /// The weights from the original fit.
     pub trust: Trust,
     /// Whether the sampler was run again.
@@ -79,27 +81,28 @@ pub struct EmpiricalBayes {
 
 /// The draws of the count in one fit.
 struct Counts<'a> {
-    fit: &'a Fit,
+    fit: &'a Record,
+    prior: &'a FitPrior,
     /// For each count that was seen, its share of the draws and the fit's own prior weight of it.
     seen: BTreeMap<usize, (f64, f64)>,
 }
 
 impl<'a> Counts<'a> {
-    fn of(fit: &'a Fit) -> Result<Self> {
-        require!(
-            fit.options.population.population != Family::Normal,
-            "a normal population has no alpha, so no prior on it can matter"
-        );
+    fn of(fit: &'a Record) -> Result<Self> {
+        let Some(prior) = fit.weight_laws()[0].process() else {
+            return Err(Error::Invalid("a normal population has no alpha, so no prior on it can matter".into()));
+        };
+        require!(fit.weight_laws().len() == 1, "sensitivity takes a fit with one population");
         fit.check_finished()?;
-        let (mut seen, share) = (BTreeMap::new(), 1.0 / (fit.draws_per_chain() * fit.chains.len()) as f64);
-        for count in fit.chains.iter().flat_map(|chain| &chain.populations).map(|draw| draw.sizes.len()) {
+        let (mut seen, share) = (BTreeMap::new(), 1.0 / (fit.draws_per_chain() * fit.chains().len()) as f64);
+        for count in fit.chains().iter().flat_map(|chain| &chain.populations).map(|draw| draw.sizes.len()) {
             require!(
-                (1..=fit.data.units()).contains(&count),
+                (1..=fit.data().units()).contains(&count),
                 "a draw has {count} clusters, which its units cannot make"
             );
-            seen.entry(count).or_insert_with(|| (0.0, fit.prior.law().ln_partition_weight(count))).0 += share;
+            seen.entry(count).or_insert_with(|| (0.0, prior.law().ln_partition_weight(count))).0 += share;
         }
-        Ok(Self { fit, seen })
+        Ok(Self { fit, prior, seen })
     }
 
     /// The weight of a draw with each count, scaled to average one, and the log of the ratio of marginal likelihoods.
@@ -114,24 +117,28 @@ impl<'a> Counts<'a> {
 
     fn trust(&self, prior: &FitPrior) -> Trust {
         let (weights, ln_mean) = self.weights(prior);
-        let draws = (self.fit.draws_per_chain() * self.fit.chains.len()) as f64;
+        let draws = (self.fit.draws_per_chain() * self.fit.chains().len()) as f64;
         // A count that never changes has no effective size of its own, and `min` then gives the draws.
         let effective = self.fit.summary("clusters").map_or(draws, |summary| summary.ess_bulk.min(draws));
         let square: f64 =
             weights.values().zip(self.seen.values()).map(|(weight, (share, _))| share * weight * weight).sum();
         let beyond = [self.seen.keys().next().map(|least| least - 1), self.seen.keys().last().map(|most| most + 1)];
         let weight = |count| {
-            (prior.law().ln_partition_weight(count) - self.fit.prior.law().ln_partition_weight(count) - ln_mean).exp()
+            (prior.law().ln_partition_weight(count) - self.prior.law().ln_partition_weight(count) - ln_mean).exp()
         };
-        let unseen: f64 =
-            beyond.into_iter().flatten().filter(|count| (1..=self.fit.data.units()).contains(count)).map(weight).sum();
+        let unseen: f64 = beyond
+            .into_iter()
+            .flatten()
+            .filter(|count| (1..=self.fit.data().units()).contains(count))
+            .map(weight)
+            .sum();
         Trust { effective_size: effective / square, unseen: 1.0 / (1.0 + effective / unseen) }
     }
 
     fn best_alpha(&self) -> f64 {
         let [least, most] = EMPIRICAL_RANGE;
         let ln_likelihood = |x: f64| {
-            FitPrior::new(AlphaPrior::Fixed(x.exp()), self.fit.data.units())
+            FitPrior::new(AlphaPrior::Fixed(x.exp()), self.fit.data().units())
                 .map_or(f64::MIN, |prior| self.weights(&prior).1)
         };
         let start = self.fit.summary("alpha").map_or(0.0, |summary| summary.median.ln());
@@ -141,7 +148,7 @@ impl<'a> Counts<'a> {
     }
 
     /// Takes the draws in proportion to their weights, by systematic resampling, and completes each under the prior.
-    fn resample(&self, prior: &FitPrior) -> Result<Fit> {
+    fn resample(&self, prior: &FitPrior) -> Result<Record> {
         let (fit, (weights, _)) = (self.fit, self.weights(prior));
         let (length, width) = (fit.draws_per_chain(), fit.variables().len());
         let likelihood_column = fit.variables().iter().position(|name| name == "log_likelihood").unwrap_or_default();
@@ -149,39 +156,44 @@ impl<'a> Counts<'a> {
             weights.keys().map(|&count| (count, prior.law().alpha_given_clusters(count))).collect();
         let random = &mut stream(fit.seed(), &[RESAMPLING]);
         let mut reached = random::uniform(random);
-        let mut chains = vec![Chain::default(); fit.chains.len()];
-        let mut places = (0..fit.chains.len() * length).map(|place| place / length);
+        let mut chains = vec![Chain::default(); fit.chains().len()];
+        let mut places = (0..fit.chains().len() * length).map(|place| place / length);
         for (draw, values) in
-            fit.chains.iter().flat_map(|chain| chain.populations.iter().zip(chain.values.chunks_exact(width)))
+            fit.chains().iter().flat_map(|chain| chain.populations.iter().zip(chain.values.chunks_exact(width)))
         {
             let copies = (reached + weights[&draw.sizes.len()]).floor() - reached.floor();
             reached += weights[&draw.sizes.len()];
             for chain in places.by_ref().take(copies as usize) {
                 let (mut draw, alpha) = (draw.clone(), alphas[&draw.sizes.len()](random));
                 redraw_atoms(&mut draw.atoms, &draw.sizes, alpha, &draw.base, random);
-                let fresh =
-                    population_values(fit.options.population.population, &draw, alpha, values[likelihood_column]);
-                chains[chain].values.extend(fresh.iter().chain(&values[fresh.len()..]));
+                let (drawn, values_out) = (std::slice::from_ref(&draw), &mut chains[chain].values);
+                fit.layout().write(
+                    (drawn, &[alpha]),
+                    values[likelihood_column],
+                    &fit.layout().parameters(values),
+                    values_out,
+                );
                 chains[chain].populations.push(draw);
             }
         }
-        Fit::from_parts(fit.data.clone(), self.options(prior), chains)
+        self.empty(prior)?.with_draws(chains, fit.health())
     }
 
-    fn options(&self, prior: &FitPrior) -> FitOptions {
-        let own = &self.fit.options;
-        let mut options =
-            FitOptions { prior_used: Some(prior.prior()), effort: Effort { draws: None, ..own.effort }, ..own.clone() };
+    /// The same data and model under another prior, with no draws yet.
+    fn empty(&self, prior: &FitPrior) -> Result<Record> {
+        let own = self.fit.options();
+        let mut options = FitOptions { effort: Effort { draws: None, ..own.effort }, ..own.clone() };
         options.population.prior = prior.prior().into();
-        options
+        let model = Model { weights: WeightPrior::Process(prior.prior()), ..self.fit.model().clone() };
+        Record::new(self.fit.data().clone(), options, model)
     }
 
     fn alternative(&self, prior: AlphaPrior, refit: Refit, monitor: &dyn Monitor) -> Result<Alternative> {
-        let prior = FitPrior::new(prior, self.fit.data.units())?;
+        let prior = FitPrior::new(prior, self.fit.data().units())?;
         let trust = self.trust(&prior);
         let is_refit = refit == Refit::Always || (refit == Refit::Auto && !trust.is_enough());
         let fit = if is_refit {
-            Fit::run(self.fit.data.clone(), &self.options(&prior), monitor)
+            Fit::sample(self.empty(&prior)?, Origin::Dispersed, monitor).map(Fit::into_record)
         } else {
             self.resample(&prior)
         }?;
@@ -189,37 +201,32 @@ impl<'a> Counts<'a> {
     }
 }
 
-impl Fit {
-    /// The posterior under another prior on alpha.
-    pub fn under_prior(&self, prior: AlphaPrior, refit: Refit, monitor: &dyn Monitor) -> Result<Alternative> {
-        Counts::of(self)?.alternative(prior, refit, monitor)
-    }
+/// The posterior under another prior on alpha.
+pub fn under_prior(fit: &Record, prior: AlphaPrior, refit: Refit, monitor: &dyn Monitor) -> Result<Alternative> {
+    Counts::of(fit)?.alternative(prior, refit, monitor)
+}
 
-    /// The alpha that maximises the marginal likelihood, which the mean weight estimates.
-    ///
-    /// Weights cannot see far from the draws. So after a refit at the best alpha so far, the search starts again from
-    /// the new draws, until the weights at its answer can be trusted.
-    pub fn empirical_bayes(&self, refit: Refit, monitor: &dyn Monitor) -> Result<EmpiricalBayes> {
-        const MOST_REFITS: usize = 5;
-        let own = Counts::of(self)?;
-        let mut alpha = own.best_alpha();
-        let mut posterior = own.alternative(AlphaPrior::Fixed(alpha), refit, monitor)?;
-        let mut is_settled = posterior.trust.is_enough();
-        for _ in 1..MOST_REFITS {
-            if is_settled || !posterior.is_refit {
-                break;
-            }
-            let latest = Counts::of(&posterior.fit)?;
-            alpha = latest.best_alpha();
-            let next = latest.alternative(AlphaPrior::Fixed(alpha), Refit::Auto, monitor)?;
-            is_settled = next.trust.is_enough();
-            posterior = if next.is_refit {
-                next
-            } else {
-                latest.alternative(AlphaPrior::Fixed(alpha), Refit::Always, monitor)?
-            };
+/// The alpha that maximises the marginal likelihood, which the mean weight estimates.
+///
+/// Weights cannot see far from the draws. So after a refit at the best alpha so far, the search starts again from
+/// the new draws, until the weights at its answer can be trusted.
+pub fn empirical_bayes(fit: &Record, refit: Refit, monitor: &dyn Monitor) -> Result<EmpiricalBayes> {
+    const MOST_REFITS: usize = 5;
+    let own = Counts::of(fit)?;
+    let mut alpha = own.best_alpha();
+    let mut posterior = own.alternative(AlphaPrior::Fixed(alpha), refit, monitor)?;
+    let mut is_settled = posterior.trust.is_enough();
+    for _ in 1..MOST_REFITS {
+        if is_settled || !posterior.is_refit {
+            break;
         }
-        posterior.trust = own.trust(&posterior.fit.prior);
-        Ok(EmpiricalBayes { alpha, is_settled, posterior })
+        let latest = Counts::of(&posterior.fit)?;
+        alpha = latest.best_alpha();
+        let next = latest.alternative(AlphaPrior::Fixed(alpha), Refit::Auto, monitor)?;
+        is_settled = next.trust.is_enough();
+        posterior =
+            if next.is_refit { next } else { latest.alternative(AlphaPrior::Fixed(alpha), Refit::Always, monitor)? };
     }
+    posterior.trust = own.trust(Counts::of(&posterior.fit)?.prior);
+    Ok(EmpiricalBayes { alpha, is_settled, posterior })
 }

@@ -1,4 +1,4 @@
-//! The count under a mixture of finite mixtures (Miller and Harrison 2018), for comparison.
+//! The count under a mixture of finite mixtures (Miller and Harrison 2018).
 
 use libm::lgamma;
 use serde::{Deserialize, Serialize};
@@ -19,17 +19,22 @@ pub enum Components {
 }
 
 impl Components {
+    /// The log of the chance of so many components, under the member with this mean.
+    pub(super) fn ln_chance(self, mean: f64, count: f64) -> f64 {
+        let (extra, more) = (mean - 1.0, count - 1.0);
+        match self {
+            Self::Geometric => more * (extra / mean).ln() - mean.ln(),
+            Self::Poisson => more * extra.ln() - extra - lgamma(count),
+        }
+    }
+
     /// The chances of 1, 2, ... components under the member with this mean, until they are negligible.
     pub fn chances(self, mean: f64) -> Result<Vec<f64>> {
         require!(
             mean > 1.0 && mean <= 200.0,
             "the mean number of components must be above 1 and at most 200, not {mean}"
         );
-        let extra = mean - 1.0;
-        let chance = |more: f64| match self {
-            Self::Geometric => (extra / mean).powf(more) / mean,
-            Self::Poisson => (more * extra.ln() - extra - lgamma(more + 1.0)).exp(),
-        };
+        let chance = |more: f64| self.ln_chance(mean, more + 1.0).exp();
         Ok((0..).map(f64::from).take_while(|&more| more < mean || chance(more) > 1e-16).map(chance).collect())
     }
 }

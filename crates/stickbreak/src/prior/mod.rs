@@ -25,6 +25,7 @@ mod options;
 mod partition;
 pub mod process;
 mod vectors;
+mod weight_law;
 mod weights;
 
 pub use alpha::AlphaPrior;
@@ -38,4 +39,5 @@ pub use law::{ClusterPmf, Moments, PriorLaw};
 pub use options::{Confidence, Method, PriorOptions, Rule};
 pub use partition::Partition;
 pub use vectors::{Function, Quantity};
+pub use weight_law::{FiniteLaw, WeightLaw, WeightPrior};
 pub use weights::Weight;

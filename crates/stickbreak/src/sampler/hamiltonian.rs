@@ -1,11 +1,16 @@
-//! Hamiltonian Monte Carlo inside a Gibbs sweep, with a metric of small blocks and a few shared directions.
+//! Hamiltonian Monte Carlo (Neal 2011) inside a Gibbs sweep, with a metric of small blocks and a few shared directions.
 
+use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 
 use crate::numerics::random::{Random, accept, normal, uniform};
 use crate::numerics::slices::dot;
 
 const MOST_STEPS: f64 = 64.0;
+/// A trajectory has diverged once its energy has risen by this much, as in Stan.
+const DIVERGENCE: f64 = 1_000.0;
+/// The step is tuned so that this share of the trajectories pass.
+const ACCEPTANCE: f64 = 0.78;
 
 /// The inverse mass matrix, as a sum of squares.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -15,26 +20,12 @@ pub(super) struct Metric {
     directions: Vec<(usize, Vec<f64>)>,
 }
 
-fn bilinear(matrix: &[Vec<f64>], left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(matrix).map(|(left, row)| left * dot(row, right)).sum()
-}
-
-/// Gram-Schmidt. Under a curvature it gives directions whose squares sum to its inverse. A direction that only repeats
-/// earlier ones is left out.
-fn orthonormal(directions: impl Iterator<Item = Vec<f64>>, inner: impl Fn(&[f64], &[f64]) -> f64) -> Vec<Vec<f64>> {
-    let mut found: Vec<Vec<f64>> = Vec::new();
-    for mut direction in directions {
-        let whole = inner(&direction, &direction);
-        for earlier in &found {
-            let overlap = inner(&direction, earlier);
-            direction.iter_mut().zip(earlier).for_each(|(entry, earlier)| *entry -= overlap * earlier);
-        }
-        let square = inner(&direction, &direction);
-        if square > 1e-10 * whole {
-            found.push(direction.iter().map(|entry| entry / square.sqrt()).collect());
-        }
-    }
-    found
+/// Columns whose squares sum to the inverse of a curvature. There are none if a direction only repeats earlier ones.
+fn inverse_root(curvature: &DMatrix<f64>) -> Option<DMatrix<f64>> {
+    let lower = curvature.clone().cholesky()?.unpack();
+    let is_sound =
+        lower.diagonal().iter().zip(&curvature.diagonal()).all(|(pivot, whole)| pivot * pivot > 1e-10 * whole);
+    lower.tr_solve_lower_triangular(&DMatrix::identity(lower.nrows(), lower.nrows())).filter(|_| is_sound)
 }
 
 impl Metric {
@@ -49,28 +40,29 @@ impl Metric {
     /// `blocks` are the ends of runs of coordinates that are treated together. `shared` are directions in which all
     /// blocks can move at once much further than their own curvatures suggest.
     pub fn learn(gradients: &[Vec<f64>], blocks: &[usize], shared: Vec<Vec<f64>>) -> Option<Self> {
-        let count = gradients.len() as f64;
+        let (count, dimensions) = (gradients.len() as f64, *blocks.last()?);
+        let gradients =
+            DMatrix::from_fn(gradients.len(), dimensions, |draw, place| gradients[draw][place] / count.sqrt());
         let (mut directions, mut curvatures) = (Vec::new(), Vec::new());
         for (start, &end) in std::iter::once(0).chain(blocks.iter().copied()).zip(blocks) {
-            let trust = count / (count + 0.5 * (end - start) as f64);
-            let product =
-                |i: usize, j: usize| gradients.iter().map(|gradient| gradient[i] * gradient[j]).sum::<f64>() / count;
-            let row = |i| (start..end).map(|j| product(i, j) * if i == j { 1.0 } else { trust }).collect();
-            let curvature: Vec<Vec<f64>> = (start..end).map(row).collect();
-            let axes = (0..end - start).map(|axis| (0..=axis).map(|place| f64::from(place == axis)).collect());
-            let axes = orthonormal(axes, |left, right| bilinear(&curvature, left, right));
-            if axes.len() < end - start {
-                return None;
-            }
-            directions.extend(axes.into_iter().map(|axis| (start, axis)));
+            let (own, trust) = (gradients.columns(start, end - start), count / (count + 0.5 * (end - start) as f64));
+            let curvature =
+                own.tr_mul(&own).map_with_location(|i, j, product| product * if i == j { 1.0 } else { trust });
+            let axes = inverse_root(&curvature)?;
+            directions
+                .extend(axes.column_iter().enumerate().map(|(last, axis)| (start, axis.as_slice()[..=last].to_vec())));
             curvatures.push((start, curvature));
         }
-        let whole = |left: &[f64], right: &[f64]| {
-            gradients.iter().map(|gradient| dot(gradient, left) * dot(gradient, right)).sum::<f64>() / count
+        let whitened = |taken: usize| {
+            let shared = DMatrix::from_fn(dimensions, taken, |place, direction| shared[direction][place]);
+            let along = &gradients * &shared;
+            Some(shared * inverse_root(&along.tr_mul(&along))?)
         };
-        for direction in orthonormal(shared.into_iter(), whole) {
-            let by_blocks =
-                |(start, block): &(usize, Vec<_>)| bilinear(block, &direction[*start..], &direction[*start..]);
+        for direction in (1..=shared.len()).rev().find_map(whitened).iter().flat_map(DMatrix::column_iter) {
+            let by_blocks = |(start, block): &(usize, DMatrix<f64>)| {
+                let own = DVector::from(direction.rows(*start, block.nrows()));
+                own.dot(&(block * &own))
+            };
             let extra = 1.0 - 1.0 / curvatures.iter().map(by_blocks).sum::<f64>();
             if extra > 0.0 {
                 directions.push((0, direction.iter().map(|entry| entry * extra.sqrt()).collect()));
@@ -105,6 +97,15 @@ pub(super) struct Point {
     pub ln_density: f64,
 }
 
+/// How one trajectory went.
+pub(super) struct Transition {
+    /// Its end, if that was accepted.
+    pub end: Option<Point>,
+    /// The chance that it was.
+    pub chance: f64,
+    pub has_diverged: bool,
+}
+
 /// The tuned parts of the sampler.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Hamiltonian {
@@ -113,7 +114,7 @@ pub(super) struct Hamiltonian {
 }
 
 impl Hamiltonian {
-    /// Follows one trajectory of about this duration. Returns its end if that is accepted, and the chance that it was.
+    /// Follows one trajectory of about this duration.
     ///
     /// `evaluate` fills in a point's log density and gradient.
     pub fn transition(
@@ -122,7 +123,7 @@ impl Hamiltonian {
         duration: f64,
         random: &mut Random,
         mut evaluate: impl FnMut(&mut Point),
-    ) -> (Option<Point>, f64) {
+    ) -> Transition {
         // Varying both keeps a trajectory from returning on itself, and lets it into places that need a shorter step.
         let step = self.step * (1.15 - 0.4 * uniform(random));
         let steps = (duration * (0.75 + 0.5 * uniform(random)) / step).round().clamp(1.0, MOST_STEPS) as usize;
@@ -133,18 +134,23 @@ impl Hamiltonian {
             self.metric.kick(&mut momentum, 0.5 * step, &point.gradient);
             self.metric.drift(&mut point.position, step, &momentum);
             evaluate(&mut point);
-            if !point.ln_density.is_finite() {
-                return (None, 0.0);
-            }
             self.metric.kick(&mut momentum, 0.5 * step, &point.gradient);
+            let rise = energy(&point, &momentum) - start;
+            if !rise.is_finite() || rise > DIVERGENCE {
+                return Transition { end: None, chance: 0.0, has_diverged: true };
+            }
         }
         let ln_ratio = start - energy(&point, &momentum);
-        (accept(random, ln_ratio).then_some(point), if ln_ratio.is_nan() { 0.0 } else { ln_ratio.min(0.0).exp() })
+        Transition {
+            end: accept(random, ln_ratio).then_some(point),
+            chance: ln_ratio.min(0.0).exp(),
+            has_diverged: false,
+        }
     }
 
     /// Moves the step towards one that passes four times in five. `age` is the number of such updates on this metric.
     pub fn tune_step(&mut self, chance: f64, age: u64) {
         let gain = 2.0 / (2.0 + age as f64).powf(0.75);
-        self.step = (self.step * (gain * (chance - 0.78)).exp()).clamp(1e-4, 1.2);
+        self.step = (self.step * (gain * (chance - ACCEPTANCE)).exp()).clamp(1e-4, 1.2);
     }
 }

@@ -1,6 +1,6 @@
 //! How far a set of estimates lies from the truth. Both must be on one scale.
 
-use crate::posterior::diagnostics::quantile;
+use crate::diagnostics::quantile;
 
 /// The estimates that are judged.
 pub const ESTIMATORS: [&str; 3] = ["pm", "cb", "gr"];

@@ -5,6 +5,7 @@ use stickbreak::data::{Answer, ItemLabel, Observations, Responses};
 use stickbreak::numerics::random::{binomial, normal, stream, uniform};
 use stickbreak::options::{Family, FitOptions, ItemModel};
 use stickbreak::population::law;
+use stickbreak::posterior;
 use stickbreak::posterior::checks::{Checks, FALSE_ALARM};
 use stickbreak::sampler::Silent;
 use stickbreak::simulate::{Design, Kind};
@@ -113,7 +114,7 @@ fn only_the_mixture_reproduces_two_humps_of_scores() {
 fn expected_scores_and_odds_ratios_match_a_sum_over_all_patterns() {
     for model in [ItemModel::ThreePl, ItemModel::Grm] {
         let fit = fit(simulated(model, "bimodal", [2000, 3], 2), Family::Dpm, model);
-        let (checks, test) = (Checks::new(&fit), fit.data.observations.responses().unwrap());
+        let (checks, test) = (Checks::new(&fit), fit.data().observations.responses().unwrap());
         let base = test.items()[0].codes.len();
         let patterns: Vec<[usize; 3]> =
             (0..base.pow(3)).map(|code| [code % base, code / base % base, code / base / base]).collect();
@@ -121,7 +122,7 @@ fn expected_scores_and_odds_ratios_match_a_sum_over_all_patterns() {
             test.items().to_vec(),
             patterns.iter().map(|row| row.map(|category| Some(category as u8))),
         );
-        let (all, draws) = (Observations::Responses(all.unwrap()), fit.thinned(400));
+        let (all, draws) = (Observations::Responses(all.unwrap()).into(), fit.thinned(400));
         let scorer = fit.scorer(&all).unwrap();
         let by_draw: Vec<_> = draws.iter().map(|draw| scorer.ln_likelihoods(draw)).collect();
         let chance = |keep: &dyn Fn([usize; 3]) -> bool| {
@@ -224,7 +225,7 @@ fn with_many_units_a_score_is_the_usual_standardised_residual() {
     let pairs: Vec<_> =
         (0..3000).map(|unit| 0.5 + f64::from(unit % 3)).map(|v| [(1.0 + v).sqrt() * normal(random), v]).collect();
     let fit = fit(Observations::Estimates(pairs.clone()), Family::Normal, ItemModel::Rasch);
-    let (checks, (mean, variance)) = (Checks::new(&fit), law::moments(&fit.predictive(400)));
+    let (checks, (mean, variance)) = (Checks::new(&fit), law::moments(&posterior::shape::predictive(&fit, None, 400)));
     for (z, [estimate, noise]) in checks.table("check_units").unwrap().numbers("z").unwrap().iter().zip(pairs) {
         assert!((z - (estimate - mean) / (variance + noise).sqrt()).abs() < 0.1);
     }

@@ -5,6 +5,7 @@ use stickbreak::data::Observations;
 use stickbreak::numerics::normal::ln_density;
 use stickbreak::numerics::random::{normal, stream};
 use stickbreak::options::{Family, FitOptions, ItemModel};
+use stickbreak::posterior;
 use stickbreak::posterior::compare::{Comparison, compare};
 use stickbreak::sampler::{Monitor, Silent};
 use stickbreak::{Error, Result};
@@ -12,7 +13,7 @@ use stickbreak::{Error, Result};
 use crate::checks::{fit, simulated};
 
 fn both(first: &Fit, second: &Fit) -> Result<Comparison> {
-    compare(&[("first", first), ("second", second)], &Silent)
+    compare(&[("first", &**first), ("second", &**second)], &Silent)
 }
 
 #[test]
@@ -36,11 +37,11 @@ fn it_matches_refitting_without_each_unit() {
     let mut options = FitOptions { seed: Some(1), ..FitOptions::default() };
     (options.population.base, options.effort.draws) = (Some([1.0, 2.0, 3.0, 1.0]), Some(1000));
     let run = |pairs: Vec<[f64; 2]>| Fit::run(Observations::Estimates(pairs).into(), &options, &Silent).unwrap();
-    let table = run(pairs.clone()).loo(&Silent).unwrap().table();
+    let table = posterior::compare::loo(&run(pairs.clone()), &Silent).unwrap().table();
     for unit in [0, 3, 8, 11] {
         let mut others = pairs.clone();
         let [estimate, noise] = others.remove(unit);
-        let predictive = run(others).predictive(4000);
+        let predictive = posterior::shape::predictive(&run(others), None, 4000);
         let density: f64 = predictive
             .iter()
             .map(|atom| atom.weight * ln_density(estimate, atom.mean, atom.variance + noise).exp())
@@ -53,7 +54,7 @@ fn it_matches_refitting_without_each_unit() {
 #[test]
 fn blocks_of_distinct_units_add_up_to_the_samplers_likelihood() {
     let fit = fit(simulated(ItemModel::Rasch, "normal", [14_000, 16], 1), Family::Normal, ItemModel::Rasch);
-    let loo = fit.loo(&Silent).unwrap();
+    let loo = posterior::compare::loo(&fit, &Silent).unwrap();
     // To second order, the mean log likelihood lies midway between the fitted and the left-out log densities.
     let midway = loo.total(|unit| f64::midpoint(unit.lpd, unit.elpd_loo)).sum;
     assert!((midway - fit.summary("log_likelihood").unwrap().mean).abs() < 0.2);
@@ -68,11 +69,11 @@ fn the_same_units_in_another_order_compare_equal_and_other_data_are_refused() {
     let run = |observations| fit(observations, Family::Normal, ItemModel::Rasch);
     let pairs = vec![[1.0, 4.0], [2.0, 5.0], [2.0, 5.0], [0.0, 3.0]];
     let original = run(Observations::Estimates(pairs.clone()));
-    let table = both(&original, &run(original.data.observations.subset(&[3, 1, 0, 2]))).unwrap().table;
+    let table = both(&original, &run(original.data().observations.subset(&[3, 1, 0, 2]))).unwrap().table;
     assert_eq!(table.numbers("elpd_diff").unwrap(), [0.0, 0.0]);
     let others = [
-        (original.data.observations.subset(&[0, 1, 3]), "one has 4 units and the other 3"),
-        (original.data.observations.subset(&[0, 0, 1, 3]), "some of their values differ"),
+        (original.data().observations.subset(&[0, 1, 3]), "one has 4 units and the other 3"),
+        (original.data().observations.subset(&[0, 0, 1, 3]), "some of their values differ"),
         (Observations::Estimates(pairs.iter().map(|&[y, v]| [y + 1e-9, v]).collect()), "some of their values differ"),
         (Observations::Binomial(pairs), "different kinds"),
     ];
@@ -94,5 +95,5 @@ fn it_can_be_interrupted() {
         }
     }
     let fit = fit(Observations::Values(vec![1.0, 2.0, 4.0]), Family::Normal, ItemModel::Rasch);
-    assert_eq!(fit.loo(&Impatient), Err(Error::Interrupted));
+    assert_eq!(posterior::compare::loo(&fit, &Impatient), Err(Error::Interrupted));
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use stickbreak::options::UnitOptions;
+use stickbreak::posterior;
 use stickbreak::posterior::sensitivity::Refit;
 use stickbreak::prior::{AlphaPrior, PriorLaw};
 use stickbreak::simulate::Design;
@@ -22,7 +23,7 @@ fn reweighted_results_match_real_refits() {
     for (design, population) in [(&test, "dpm"), (&trial(), "dpm"), (&trial(), "dp")] {
         let original = fit(design, json!({"population": population, "alpha_prior": [2, 2], "draws": 1_200, "seed": 1}));
         for prior in ["1,3", "fixed:0.6", "stirling-gamma:12,2"].map(|text| text.parse().unwrap()) {
-            let reweighted = original.under_prior(prior, Refit::Never, &Silent).unwrap();
+            let reweighted = posterior::sensitivity::under_prior(&original, prior, Refit::Never, &Silent).unwrap();
             assert!(reweighted.trust.effective_size > 50.0, "{:?}", reweighted.trust);
             let refit = fit(design, json!({"population": population, "alpha_prior": prior, "draws": 500, "seed": 2}));
             let mut worst = 0.0_f64;
@@ -34,8 +35,8 @@ fn reweighted_results_match_real_refits() {
                 worst = worst.max((found.mean - expected.mean).abs() / error);
                 assert!(worst < 4.5, "{variable} under {prior}: {found:?} {expected:?}");
             }
-            let [found, expected] =
-                [&reweighted.fit, &refit].map(|fit| fit.units(&UnitOptions::default(), &Silent).unwrap().table);
+            let [found, expected] = [&reweighted.fit, &*refit]
+                .map(|fit| posterior::units::score(fit, fit.data(), &UnitOptions::default(), &Silent).unwrap().table);
             let [found, expected, sds] = [(&found, "pm"), (&expected, "pm"), (&expected, "sd")]
                 .map(|(table, name)| table.numbers(name).unwrap());
             let shift = (0..sds.len()).map(|unit| (found[unit] - expected[unit]).abs() / sds[unit]).fold(0.0, f64::max);
@@ -49,7 +50,9 @@ fn reweighted_results_match_real_refits() {
 fn a_prior_far_from_the_draws_is_refitted() {
     let one_cluster = json!({"kind": "effects", "units": 40});
     for own in [json!({"seed": 1, "max_draws": 400}), json!({"seed": 1, "max_draws": 400, "alpha": 1e-9})] {
-        let other = fit(&one_cluster, own).under_prior(AlphaPrior::Fixed(15.0), Refit::Auto, &Silent).unwrap();
+        let other =
+            posterior::sensitivity::under_prior(&fit(&one_cluster, own), AlphaPrior::Fixed(15.0), Refit::Auto, &Silent)
+                .unwrap();
         assert!(other.is_refit && other.fit.summary("clusters").unwrap().mean > 15.0, "{:?}", other.trust);
     }
 }
@@ -59,7 +62,7 @@ fn a_prior_far_from_the_draws_is_refitted() {
 fn the_empirical_bayes_alpha_expects_the_count_that_it_finds() {
     for start in [json!([2, 2]), json!("fixed:20")] {
         let original = fit(&trial(), json!({"population": "dp", "alpha_prior": start, "draws": 600, "seed": 1}));
-        let best = original.empirical_bayes(Refit::Auto, &Silent).unwrap();
+        let best = posterior::sensitivity::empirical_bayes(&original, Refit::Auto, &Silent).unwrap();
         let refit = fit(&trial(), json!({"population": "dp", "alpha": best.alpha, "draws": 600, "seed": 2}));
         let (count, law) =
             (refit.summary("clusters").unwrap(), PriorLaw::new(AlphaPrior::Fixed(best.alpha), 40).unwrap());

@@ -1,12 +1,18 @@
-//! Adjusts the counts of a stand-in so that its log likelihood has the exact gradient at one population.
+//! Adjusts the counts of a surrogate so that its log likelihood has the exact gradient at one population.
 //!
 //! The gradient towards a kernel is the sum over units of that kernel's column over the mixture's. The counts are
 //! changed as little as makes those sums right for kernels around the population's own, as a survey's weights are
-//! calibrated to known totals.
+//! calibrated to known totals (Deville and Särndal 1992).
 
-use super::{Direct, Slice};
-use crate::numerics::vector::{Block, add_scaled, dot, flat, flat_mut, pack};
+use nalgebra::{DMatrix, DVector};
+
+use super::Direct;
+use super::columns::Slice;
+use crate::numerics::vector::{Block, dot, flat, flat_mut};
 use crate::population::{Atom, Columns, Mixture};
+
+/// Constraints that all but repeat others could be met only by wild counts. This ridge lets them go.
+const RIDGE: f64 = 1e-4;
 
 /// Kernels at and around the atoms that hold more than a few units.
 fn probes(atoms: &[Atom], units: f64, noise: f64) -> Vec<[f64; 2]> {
@@ -20,7 +26,7 @@ fn probes(atoms: &[Atom], units: f64, noise: f64) -> Vec<[f64; 2]> {
     heavy.iter().take(12).flat_map(around).collect()
 }
 
-/// For each probe, each group's column over its mixture.
+/// For each probe, each curve's column over its mixture.
 fn ratios(slice: &Slice, atoms: &[Atom], probes: &[[f64; 2]]) -> Vec<Vec<Block>> {
     let totals = Mixture::new(slice, atoms).into_totals();
     let ratio = |&[mean, variance]: &[f64; 2]| {
@@ -33,55 +39,36 @@ fn ratios(slice: &Slice, atoms: &[Atom], probes: &[[f64; 2]]) -> Vec<Vec<Block>>
 }
 
 impl Direct {
-    /// Counts for this stand-in, with the same total, under which it agrees with `exact` at these atoms.
-    pub fn calibrated_counts(&self, exact: &Self, atoms: &[Atom], noise: f64) -> Vec<u32> {
-        let (counts, units) = (flat(&self.counts), flat(&self.counts).iter().sum::<f64>());
+    /// Changes this surrogate's counts, but not their total, so that it agrees with `exact` at these atoms.
+    pub fn calibrate(&mut self, exact: &Self, atoms: &[Atom], noise: f64) {
+        let (size, units) = (self.len(), flat(&self.counts).iter().sum::<f64>());
         let probes = probes(atoms, units, noise);
-        let mut targets = vec![0.0; probes.len()];
+        let mut targets = DVector::zeros(probes.len() + 1);
+        targets[probes.len()] = units;
         for slice in exact.slices(atoms) {
-            targets
-                .iter_mut()
-                .zip(ratios(&slice, atoms, &probes))
-                .for_each(|(target, ratios)| *target += dot(slice.counts(), &ratios));
+            let sums = ratios(&slice, atoms, &probes).into_iter().map(|ratios| dot(slice.counts(), &ratios));
+            targets.iter_mut().zip(sums).for_each(|(target, sum)| *target += sum);
         }
-        // In units of the roots of the counts, the least change is a sum of orthonormal constraints.
-        let roots = pack(&counts.iter().map(|count| count.sqrt()).collect::<Vec<_>>(), 0.0);
-        let mut constraints = vec![(roots.clone(), units)];
-        for (mut ratios, target) in ratios(&self.columns(atoms), atoms, &probes).into_iter().zip(targets) {
-            flat_mut(&mut ratios).iter_mut().zip(flat(&roots)).for_each(|(ratio, root)| *ratio *= root);
-            constraints.push((ratios, target));
+        // In units of the roots of the counts, the least change is that of least squares.
+        let roots = DVector::from_iterator(size, flat(&self.counts)[..size].iter().map(|count| count.sqrt()));
+        let own = ratios(&self.columns(atoms, 0.0), atoms, &probes);
+        let entry =
+            |probe: usize, curve: usize| roots[curve] * own.get(probe).map_or(1.0, |ratios| flat(ratios)[curve]);
+        let mut constraints = DMatrix::from_fn(targets.len(), size, entry);
+        for (mut constraint, target) in constraints.row_iter_mut().zip(targets.iter_mut()) {
+            let length = constraint.norm().max(f64::MIN_POSITIVE);
+            constraint /= length;
+            *target /= length;
         }
-        let (mut basis, mut adjusted) = (Vec::<Vec<Block>>::new(), roots.clone());
-        for (constraint, target) in constraints {
-            let mut fresh = constraint.clone();
-            for earlier in &basis {
-                let overlap = dot(&fresh, earlier) / dot(earlier, earlier);
-                add_scaled(&mut fresh, -overlap, earlier);
-            }
-            let (square, miss) = (dot(&fresh, &fresh), target - dot(&constraint, &adjusted));
-            // A constraint that all but repeats earlier ones could be met only by wild counts.
-            if square > 1e-4 * dot(&constraint, &constraint) && miss * miss < 9.0 * square {
-                add_scaled(&mut adjusted, miss / square, &fresh);
-                basis.push(fresh);
-            }
-        }
-        let wanted: Vec<_> =
-            flat(&adjusted).iter().zip(flat(&roots)).map(|(adjusted, root)| (adjusted * root).max(0.0)).collect();
-        let scale = units / wanted.iter().sum::<f64>();
-        let round = |passed: &mut f64, wanted: &f64| {
+        let normal = &constraints * constraints.transpose() + DMatrix::identity(targets.len(), targets.len()) * RIDGE;
+        let Some(factor) = normal.cholesky() else { return };
+        let adjusted = &roots + constraints.tr_mul(&factor.solve(&(targets - &constraints * &roots)));
+        let wanted = adjusted.zip_map(&roots, |adjusted, root| (adjusted * root).max(0.0));
+        let (scale, mut passed) = (units / wanted.sum(), 0.0f64);
+        for (count, wanted) in flat_mut(&mut self.counts).iter_mut().zip(&wanted).filter(|_| scale.is_finite()) {
             let before = passed.round();
-            *passed += scale * wanted;
-            Some((passed.round() - before) as u32)
-        };
-        wanted[..self.len()].iter().scan(0.0, round).collect()
-    }
-
-    /// The same observations with other counts, or with the same ones if `counts` is of another length.
-    pub fn recounted(&self, counts: &[u32]) -> Self {
-        let mut recounted = self.clone();
-        if counts.len() == self.len() {
-            flat_mut(&mut recounted.counts).iter_mut().zip(counts).for_each(|(own, &count)| *own = count.into());
+            passed += scale * wanted;
+            *count = passed.round() - before;
         }
-        recounted
     }
 }

@@ -1,14 +1,16 @@
-//! A small stand-in for many observations, on which the population moves cheaply before the real ones judge the result.
+//! A small surrogate for many observations, on which the population moves cheaply before the real ones judge the result.
 //!
 //! The observations are cut into cells, finest where many units lie far apart. Each cell is replaced by up to four
-//! points that keep its means and variances, so the error is of the third order in the size of a cell.
+//! points that keep its means and variances, so the error is of the third order in the size of a cell. Where a
+//! curve is not normal, each point borrows that of the unit nearest to it.
 
-use super::{Direct, Law};
-use crate::numerics::vector::flat;
+use super::Direct;
 
 #[derive(Clone, Copy)]
 struct Point {
-    /// The estimate, or the events per trial or exposure; and the log of the second number.
+    /// The curve that it has.
+    curve: usize,
+    /// The rough estimate, and the log of its variance.
     place: [f64; 2],
     /// The same two directions, in units in which the log likelihood bends about equally.
     metric: [f64; 2],
@@ -39,7 +41,13 @@ fn representatives(cell: &[Point]) -> Vec<Point> {
     }
     let centre = |quadrant: &Vec<Point>| {
         let (count, place, _) = moments(quadrant, |point| point.place);
-        Point { place, count, ..quadrant[0] }
+        let distance = |point: &&Point| {
+            (0..2)
+                .map(|side| (point.place[side] - place[side]).powi(2) / variance[side].max(f64::MIN_POSITIVE))
+                .sum::<f64>()
+        };
+        let nearest = quadrant.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        Point { place, count, ..*nearest.unwrap_or(&quadrant[0]) }
     };
     let mut centres: Vec<_> = quadrants.iter().filter(|quadrant| !quadrant.is_empty()).map(centre).collect();
     let (_, _, between) = moments(&centres, |point| point.place);
@@ -53,17 +61,15 @@ fn representatives(cell: &[Point]) -> Vec<Point> {
 }
 
 impl Direct {
-    /// A stand-in with at most `groups` groups, for populations whose narrowest features have about this variance.
-    pub fn compressed(&self, groups: usize, detail: f64) -> Self {
-        let point = |(group, &[first, second]): (usize, &[f64; 2])| {
-            let [estimate, noise] = self.law.rough([first, second]);
-            let place = [if self.law == Law::Normal { first } else { first / second }, second.max(1e-300).ln()];
-            Point { place, metric: [estimate / detail.sqrt(), (noise + detail).ln()], count: flat(&self.counts)[group] }
+    /// A surrogate with at most `size` curves, for populations whose narrowest features have about this variance.
+    pub fn compressed(&self, size: usize, detail: f64) -> Self {
+        let point = |(curve, [estimate, noise, count]): (usize, [f64; 3])| {
+            let place = [estimate, noise.max(1e-300).ln()];
+            Point { curve, place, metric: [estimate / detail.sqrt(), (noise + detail).ln()], count }
         };
-        let points: Vec<_> = self.pairs.iter().enumerate().map(point).collect();
-        let is_line = self.pairs.iter().all(|pair| pair[1] == self.pairs[0][1]);
+        let points: Vec<_> = self.rough().enumerate().map(point).collect();
         let mut cells = vec![judged(points)];
-        while cells.len() < groups / if is_line { 2 } else { 4 } {
+        while cells.len() < size / if self.common_noise.is_some() { 2 } else { 4 } {
             let worst = (0..cells.len()).max_by(|&a, &b| cells[a].0.total_cmp(&cells[b].0)).unwrap_or(0);
             let (_, mean, variance) = moments(&cells[worst].1, |point| point.metric);
             let side = usize::from(variance[1] > variance[0]);
@@ -75,18 +81,9 @@ impl Direct {
             cells.push(judged(halves.1));
         }
         let points: Vec<_> = cells.iter().flat_map(|(_, cell)| representatives(cell)).collect();
-        let pair = |point: &Point| {
-            let [first, second] = [point.place[0], if is_line { self.pairs[0][1] } else { point.place[1].exp() }];
-            match self.law {
-                Law::Normal => [first, second],
-                Law::Binomial => [first.clamp(0.0, 1.0) * second, second],
-                Law::Poisson => [first.max(0.0) * second, second],
-            }
-        };
-        Self::new(
-            self.law,
-            points.iter().map(pair).collect(),
-            &points.iter().map(|point| point.count as u32).collect::<Vec<_>>(),
-        )
+        let rough: Vec<_> =
+            points.iter().map(|point| [point.place[0], self.common_noise.unwrap_or(point.place[1].exp())]).collect();
+        let (curves, counts): (Vec<_>, Vec<_>) = points.iter().map(|point| (point.curve, point.count as u32)).unzip();
+        self.subset(&curves, &rough, &counts)
     }
 }

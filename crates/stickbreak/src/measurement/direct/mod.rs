@@ -1,236 +1,241 @@
-//! Estimates, counts and plain values: likelihoods with no parameters of their own, integrated unit by unit.
+//! Everything but a test: likelihoods that are integrated unit by unit.
+//!
+//! Given the coefficients and the residual spread, a unit's rows ([`UnitRows`]) reduce to one curve ([`Direct`]).
 
 mod calibrate;
+mod columns;
 mod compress;
 mod counts;
+mod integral;
+mod rows;
 mod scorer;
+mod tabulated;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
+use std::sync::Arc;
 
+pub(crate) use columns::Slice;
 use fearless_simd::prelude::*;
-
+pub(crate) use rows::{Evidence, Kernel, UnitRows};
 pub(crate) use scorer::DirectScorer;
 
-use crate::data::Observations;
-use crate::measurement::Groups;
+use crate::data::laws::{Law, Shortcut};
 use crate::numerics::normal::LN_SQRT_TAU;
-use crate::numerics::vector::{Block, EXP_LIMIT, LANES, Vector, exp, flat, pack, splat, vectorised};
-use crate::population::{Atom, Columns};
+use crate::numerics::vector::{Block, LANES, Vector, flat, flat_mut, ln, pack, splat, vectorised};
 use counts::Counts;
+use integral::{Integral, Setting};
+use tabulated::{Tabulated, Tabulation};
 
-/// Blocks in one slice of a pass over all groups, so that the columns of every atom stay in the cache.
-const SLICE: usize = 32;
-
-/// The law of an observation, which is a pair of numbers, given its latent value.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Law {
-    /// An estimate and its variance.
+/// How each likelihood is worked out.
+#[derive(Debug, Clone)]
+enum Curves {
+    /// From its rough estimate alone.
     Normal,
-    /// Events and trials.
-    Binomial,
-    /// Events and exposure.
-    Poisson,
+    Counts(Vec<Counts>),
+    Tabulated(Vec<Tabulated>),
 }
 
-impl Law {
-    /// The law and the pairs of observations that are not responses. A plain value is an estimate of variance `blur`.
-    pub fn of(observations: &Observations, blur: f64) -> Option<(Self, Vec<[f64; 2]>)> {
-        match observations {
-            Observations::Responses(_) => None,
-            Observations::Estimates(pairs) => Some((Self::Normal, pairs.clone())),
-            Observations::Binomial(pairs) => Some((Self::Binomial, pairs.clone())),
-            Observations::Poisson(pairs) => Some((Self::Poisson, pairs.clone())),
-            Observations::Values(values) => Some((Self::Normal, values.iter().map(|&value| [value, blur]).collect())),
-        }
-    }
-
-    /// An estimate of the latent value from one unit alone, and its variance. Counts gain half an event for this;
-    /// the likelihood never does.
-    pub fn rough(self, [first, second]: [f64; 2]) -> [f64; 2] {
-        let (events, others) = (first + 0.5, second - first + 0.5);
-        match self {
-            Self::Normal => [first, second],
-            Self::Binomial => [(events / others).ln(), 1.0 / events + 1.0 / others],
-            Self::Poisson => [(events / second).ln(), 1.0 / events],
-        }
-    }
-}
-
-impl Observations {
-    /// For effects and plain values, each unit's estimate of its latent value from its own data alone, and the
-    /// variance of that estimate. Counts gain half an event for this, so that 0% and 100% are finite.
-    pub fn rough_estimates(&self) -> Option<Vec<[f64; 2]>> {
-        Law::of(self, 0.0).map(|(law, pairs)| pairs.into_iter().map(|pair| law.rough(pair)).collect())
-    }
-}
-
-/// A likelihood times a normal kernel, for eight groups. Its integral is `factor * exp(exponent)`.
-struct Integral<S: Simd> {
-    exponent: Vector<S>,
-    factor: Vector<S>,
-    mean: Vector<S>,
-    variance: Vector<S>,
-}
-
-/// Distinct observations, and how many units have each.
+/// Likelihoods of a latent value, and how many units have each.
 #[derive(Debug, Clone)]
 pub(crate) struct Direct {
-    law: Law,
-    pairs: Vec<[f64; 2]>,
+    curves: Arc<Curves>,
     counts: Vec<Block>,
     /// The rough estimates and their variances.
     rough: [Vec<Block>; 2],
     /// The variance of every estimate, if they have the same, as plain values do.
     common_noise: Option<f64>,
-    /// The blocks of a binomial or Poisson likelihood.
-    events: Vec<Counts>,
+    /// The part of each log likelihood that the integrals leave out, and its sum over the units.
+    ln_constants: (Arc<[f64]>, f64),
 }
 
 impl Direct {
-    /// The likelihood of observations that are not responses, with the groups of equal units.
-    pub fn of(observations: &Observations, blur: f64) -> Option<(Self, Groups)> {
-        let (law, pairs) = Law::of(observations, blur)?;
-        let groups = Groups::identical(observations);
-        Some((Self::new(law, groups.examples.iter().map(|&unit| pairs[unit]).collect(), &groups.counts), groups))
+    fn new(curves: Curves, rough: &[[f64; 2]], ln_constants: Vec<f64>, counts: &[u32]) -> Self {
+        let is_common = |&noise: &f64| matches!(curves, Curves::Normal) && rough.iter().all(|pair| pair[1] == noise);
+        let total = ln_constants.iter().zip(counts).map(|(constant, &count)| constant * f64::from(count)).sum();
+        Self {
+            common_noise: Some(rough[0][1]).filter(is_common),
+            curves: Arc::new(curves),
+            counts: pack(&counts.iter().map(|&count| f64::from(count)).collect::<Vec<_>>(), 0.0),
+            rough: [0, 1].map(|side| {
+                let values: Vec<_> = rough.iter().map(|pair| pair[side]).collect();
+                pack(&values, values[values.len() - 1])
+            }),
+            ln_constants: (ln_constants.into(), total),
+        }
     }
 
-    fn new(law: Law, pairs: Vec<[f64; 2]>, counts: &[u32]) -> Self {
-        let rough = [0, 1].map(|side| {
-            let values: Vec<_> = pairs.iter().map(|&pair| law.rough(pair)[side]).collect();
-            pack(&values, values[values.len() - 1])
-        });
-        let events = if law == Law::Normal {
-            Vec::new()
-        } else {
-            pairs.chunks(LANES).map(|pairs| Counts::new(law, pairs)).collect()
+    /// Estimates with their variances. There must be at least one.
+    fn of_estimates(pairs: &[[f64; 2]], counts: &[u32]) -> Self {
+        Self::new(Curves::Normal, pairs, vec![-LN_SQRT_TAU; pairs.len()], counts)
+    }
+
+    fn of_tables(tables: impl Iterator<Item = Tabulation>, counts: &[u32]) -> Self {
+        let (tables, (rough, constants)): (Vec<_>, (Vec<_>, Vec<_>)) =
+            tables.map(|found| (found.table, (found.rough, found.ln_constant))).unzip();
+        Self::new(Curves::Tabulated(tables), &rough, constants, counts)
+    }
+
+    /// Rows, end to end. `blur` is added to the variance of an estimate.
+    fn of_rows(law: &dyn Law, numbers: &[f64], counts: &[u32], blur: f64) -> Self {
+        let rows = || numbers.chunks_exact(law.width());
+        let mut rough: Vec<_> = rows().map(|row| law.rough(row)).collect();
+        let is_binomial = match law.shortcut() {
+            Some(Shortcut::Normal) => {
+                rough.iter_mut().for_each(|pair| pair[1] += blur);
+                return Self::of_estimates(&rough, counts);
+            }
+            Some(Shortcut::Binomial) => true,
+            Some(Shortcut::Poisson) => false,
+            None => {
+                let tabulate = |(row, &[estimate, noise]): (&[f64], &[f64; 2])| {
+                    let mut found = Tabulation::new([estimate; 2], noise.recip(), |places| {
+                        let values = places.0.map(|place| law.curve(row, place));
+                        [0, 1, 2].map(|part| Block(values.map(|value| value[part])))
+                    });
+                    found.ln_constant += law.ln_constant(row);
+                    found
+                };
+                return Self::of_tables(rows().zip(&rough).map(tabulate), counts);
+            }
         };
-        let counts = pack(&counts.iter().map(|&count| f64::from(count)).collect::<Vec<_>>(), 0.0);
-        let common_noise =
-            Some(pairs[0][1]).filter(|&noise| law == Law::Normal && pairs.iter().all(|pair| pair[1] == noise));
-        Self { law, pairs, counts, rough, common_noise, events }
+        let blocks = numbers.as_chunks().0.chunks(LANES).map(|pairs| Counts::new(is_binomial, pairs)).collect();
+        let constants = rows().zip(&rough).map(|(row, rough)| law.ln_constant(row) + law.curve(row, rough[0])[0]);
+        Self::new(Curves::Counts(blocks), &rough, constants.collect(), counts)
     }
 
-    /// The number of groups.
+    /// The likelihoods of latent values to which these offsets are added.
+    fn shifted(&self, offsets: impl Iterator<Item = f64>) -> Self {
+        let (mut shifted, last) = (self.clone(), self.len() - 1);
+        let estimates = flat_mut(&mut shifted.rough[0]);
+        estimates.iter_mut().zip(offsets).for_each(|(estimate, offset)| *estimate -= offset);
+        let padding = estimates[last];
+        estimates[last..].fill(padding);
+        shifted
+    }
+
+    /// These curves alone, each at this rough estimate and with this many units.
+    fn subset(&self, places: &[usize], rough: &[[f64; 2]], counts: &[u32]) -> Self {
+        let curves = match &*self.curves {
+            Curves::Normal => Curves::Normal,
+            Curves::Counts(blocks) => {
+                let gather = |places: &[usize]| {
+                    Counts::gathered(|lane| {
+                        let place = places[lane.min(places.len() - 1)];
+                        (&blocks[place / LANES], place % LANES)
+                    })
+                };
+                Curves::Counts(places.chunks(LANES).map(gather).collect())
+            }
+            Curves::Tabulated(tables) => Curves::Tabulated(places.iter().map(|&place| tables[place].clone()).collect()),
+        };
+        Self::new(curves, rough, places.iter().map(|&place| self.ln_constants.0[place]).collect(), counts)
+    }
+
+    /// The number of curves.
     pub fn len(&self) -> usize {
-        self.pairs.len()
+        self.ln_constants.0.len()
     }
 
     /// Whether a column needs no numerical integration.
     pub fn has_closed_form(&self) -> bool {
-        self.law == Law::Normal
+        matches!(*self.curves, Curves::Normal)
     }
 
-    /// Each group's rough estimate, its variance and its number of units.
+    /// Whether the curves are normal, and differ only in where they lie.
+    pub fn has_one_variance(&self) -> bool {
+        self.common_noise.is_some()
+    }
+
+    /// One curve's rough estimate and the variance of that.
+    pub fn rough_at(&self, place: usize) -> [f64; 2] {
+        [0, 1].map(|side| flat(&self.rough[side])[place])
+    }
+
+    /// Each curve's rough estimate, its variance and its number of units.
     pub fn rough(&self) -> impl Iterator<Item = [f64; 3]> + Clone {
-        (0..self.len()).map(|group| [&self.rough[0], &self.rough[1], &self.counts].map(|values| flat(values)[group]))
+        (0..self.len()).map(|place| [&self.rough[0], &self.rough[1], &self.counts].map(|values| flat(values)[place]))
     }
 
-    /// The part of one group's log likelihood that the integrals leave out.
-    fn ln_constant(&self, group: usize) -> f64 {
-        if self.law == Law::Normal { -LN_SQRT_TAU } else { counts::ln_likelihood_at_rough(self.law, self.pairs[group]) }
-    }
-
-    /// The same for all units.
-    pub fn total_ln_constant(&self) -> f64 {
-        (0..self.len()).map(|group| flat(&self.counts)[group] * self.ln_constant(group)).sum()
-    }
-
+    /// The curves of one block against a kernel for each.
     #[inline(always)]
-    fn integral<S: Simd>(&self, simd: S, block: usize, mean: f64, variance: f64) -> Integral<S> {
-        let (estimate, noise) = (self.rough[0][block].load(simd), self.rough[1][block].load(simd));
-        if self.law != Law::Normal {
-            return self.events[block].integral(estimate, noise, mean, variance);
-        }
-        let precision = splat(simd, 1.0) / (noise + variance);
-        let pull = (estimate - mean) * precision;
-        let exponent = pull * (estimate - mean) * -0.5;
-        Integral {
-            exponent,
-            factor: precision.sqrt(),
-            mean: estimate - pull * noise,
-            variance: precision * variance * noise,
-        }
-    }
-
-    /// All groups as columns, scaled for populations like this one.
-    pub fn columns(&self, atoms: &[Atom]) -> Slice<'_> {
-        Slice::new(self, 0..self.counts.len(), atoms)
-    }
-
-    /// The same, a few hundred groups at a time.
-    pub fn slices<'a>(&'a self, atoms: &'a [Atom]) -> impl Iterator<Item = Slice<'a>> {
-        let blocks = self.counts.len();
-        (0..blocks).step_by(SLICE).map(move |first| Slice::new(self, first..blocks.min(first + SLICE), atoms))
-    }
-}
-
-/// Some consecutive groups, each scaled so that even a far outlier's likelihood does not underflow.
-pub(crate) struct Slice<'a> {
-    direct: &'a Direct,
-    blocks: Range<usize>,
-    ln_scales: Vec<Block>,
-}
-
-impl<'a> Slice<'a> {
-    fn new(direct: &'a Direct, blocks: Range<usize>, atoms: &[Atom]) -> Self {
-        let mut slice = Self { direct, ln_scales: vec![Block([f64::MIN; LANES]); blocks.len()], blocks };
-        vectorised!(simd => slice.find_scales(simd, atoms));
-        slice
-    }
-
-    /// A scale need only be near the best exponent, so the first atom usually settles it.
-    #[inline(always)]
-    fn find_scales<S: Simd>(&mut self, simd: S, atoms: &[Atom]) {
-        for (block, ln_scale) in self.blocks.clone().zip(&mut self.ln_scales) {
-            for atom in atoms {
-                let best =
-                    ln_scale.load(simd).max(self.direct.integral(simd, block, atom.mean, atom.variance).exponent);
-                ln_scale.store(best);
-                if best.reduce_min() > -50.0 {
-                    break;
-                }
+    fn integral<S: Simd, const DERIVATIVES: bool>(
+        &self,
+        block: usize,
+        mean: Vector<S>,
+        variance: Vector<S>,
+    ) -> Integral<S> {
+        let (rough, noise) = (self.rough[0][block].load(mean.simd), self.rough[1][block].load(mean.simd));
+        let setting = Setting { rough, noise, mean, variance };
+        match &*self.curves {
+            Curves::Normal => integral::of_normal::<S, DERIVATIVES>(setting),
+            Curves::Counts(blocks) => integral::of_curve::<S, DERIVATIVES>(&blocks[block], setting),
+            Curves::Tabulated(tables) => {
+                let lanes: [_; LANES] =
+                    std::array::from_fn(|lane| &tables[(block * LANES + lane).min(tables.len() - 1)]);
+                integral::of_curve::<S, DERIVATIVES>(&lanes, setting)
             }
         }
     }
 
-    /// What the scales take from the log likelihood.
-    pub fn total_ln_scale(&self) -> f64 {
-        crate::numerics::vector::dot(self.counts(), &self.ln_scales)
-    }
-
-    #[inline(always)]
-    fn fill<S: Simd>(&self, simd: S, mean: f64, variance: f64, column: &mut [Block]) {
-        let entries = self.blocks.clone().zip(&self.ln_scales).zip(column);
-        // A division and a root are half the cost of an entry, and with one variance they are needed only once.
-        if let Some(noise) = self.direct.common_noise {
-            let (curvature, factor) = (-0.5 / (noise + variance), splat(simd, (noise + variance).sqrt().recip()));
-            for ((block, ln_scale), entry) in entries {
-                let distance = self.direct.rough[0][block].load(simd) - mean;
-                entry.store(exp_or_zero(distance * distance * curvature - ln_scale.load(simd)) * factor);
+    /// For each curve under its own kernel: the log of the integral, its gradient in the kernel's mean, and its
+    /// information.
+    fn under(&self, kernels: &[Kernel]) -> [Vec<Block>; 3] {
+        #[inline(always)]
+        fn fill<S: Simd>(simd: S, direct: &Direct, kernels: &[Kernel], found: &mut [Vec<Block>; 3]) {
+            for (block, kernels) in kernels.chunks(LANES).enumerate() {
+                let kernel = |lane: usize| &kernels[lane.min(kernels.len() - 1)];
+                let mean = Block(std::array::from_fn(|lane| kernel(lane).mean)).load(simd);
+                let variance = Block(std::array::from_fn(|lane| kernel(lane).variance)).load(simd);
+                let Integral { exponent, factor, pair } = direct.integral::<S, true>(block, mean, variance);
+                found[0][block].store(exponent + ln(factor));
+                found[1][block].store(pair[0]);
+                found[2][block].store(pair[1]);
             }
-            return;
         }
-        for ((block, ln_scale), entry) in entries {
-            let integral = self.direct.integral(simd, block, mean, variance);
-            entry.store(exp_or_zero(integral.exponent - ln_scale.load(simd)) * integral.factor);
-        }
-    }
-}
-
-/// Were the exponential's floor left in, a population could ignore a far outlier at a fixed price.
-#[inline(always)]
-fn exp_or_zero<S: Simd>(exponent: Vector<S>) -> Vector<S> {
-    exponent.simd_gt(-EXP_LIMIT).select(exp(exponent), splat(exponent.simd, 0.0))
-}
-
-impl Columns for Slice<'_> {
-    fn counts(&self) -> &[Block] {
-        &self.direct.counts[self.blocks.clone()]
+        let mut found = [(); 3].map(|()| vec![Block::ZERO; self.counts.len()]);
+        vectorised!(simd => fill(simd, self, kernels, &mut found));
+        found
     }
 
-    fn column(&self, mean: f64, variance: f64, column: &mut [Block]) {
-        vectorised!(simd => self.fill(simd, mean, variance, column));
+    /// The same for one curve at eight means, with one variance, and with its constant included.
+    fn one_at(&self, place: usize, means: &Block, variance: f64) -> [Block; 3] {
+        #[inline(always)]
+        fn kernel<S: Simd>(simd: S, direct: &Direct, place: usize, means: &Block, variance: f64) -> [Block; 3] {
+            let [rough, noise] = direct.rough_at(place);
+            let (rough, noise, variance) = (splat(simd, rough), splat(simd, noise), splat(simd, variance));
+            let setting = Setting { rough, noise, mean: means.load(simd), variance };
+            let Integral { exponent, factor, pair } = match &*direct.curves {
+                Curves::Normal => integral::of_normal::<S, true>(setting),
+                Curves::Counts(blocks) => integral::of_curve::<S, true>(
+                    &Counts::gathered(|_| (&blocks[place / LANES], place % LANES)),
+                    setting,
+                ),
+                Curves::Tabulated(tables) => integral::of_curve::<S, true>(&[&tables[place]; LANES], setting),
+            };
+            let value = exponent + ln(factor) + direct.ln_constants.0[place];
+            [Block(value.to_array()), Block(pair[0].to_array()), Block(pair[1].to_array())]
+        }
+        vectorised!(simd => kernel(simd, self, place, means, variance))
+    }
+
+    /// Turns increasing probabilities into quantiles of one curve times a kernel, whose moments are known.
+    fn quantiles(&self, place: usize, kernel: [f64; 2], moments: [f64; 2], levels: &mut [f64]) {
+        let rough = self.rough_at(place)[0];
+        match &*self.curves {
+            Curves::Counts(blocks) if moments[1] > 0.0 => {
+                let counts = Counts::gathered(|_| (&blocks[place / LANES], place % LANES));
+                vectorised!(simd => integral::quantiles(simd, &counts, rough, kernel, moments, levels));
+            }
+            Curves::Tabulated(tables) if moments[1] > 0.0 => {
+                vectorised!(simd => integral::quantiles(simd, &[&tables[place]; LANES], rough, kernel, moments, levels));
+            }
+            Curves::Normal | Curves::Counts(_) | Curves::Tabulated(_) => {
+                let sd = moments[1].max(0.0).sqrt();
+                levels
+                    .iter_mut()
+                    .for_each(|level| *level = moments[0] + sd * crate::numerics::normal::quantile(*level));
+            }
+        }
     }
 }

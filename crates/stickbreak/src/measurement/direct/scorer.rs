@@ -2,19 +2,22 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Direct, Law, Slice, counts};
-use crate::data::Observations;
-use crate::measurement::{Conditional, Draw, Groups, Scorer};
-use crate::numerics::normal;
-use crate::numerics::vector::{Block, LANES, exp, vectorised};
+use super::columns::Slice;
+use super::{Direct, UnitRows};
+use crate::data::{Dataset, Patterns};
+use crate::measurement::{Conditional, Draw, Parameters, Scorer};
+use crate::model::Model;
+use crate::numerics::vector::{Block, LANES, exp, splat, vectorised};
 use crate::population::Atom;
 
 pub(crate) struct DirectScorer {
-    direct: Direct,
-    groups: Groups,
+    /// Each group that has units here, with their rows.
+    groups: Vec<(usize, UnitRows)>,
+    patterns: Patterns,
+    is_observed: bool,
 }
 
-/// One atom's part in the conditional laws of eight groups.
+/// One atom's part in the conditional laws of eight patterns.
 #[derive(Clone, Copy, Default)]
 struct Component {
     mass: Block,
@@ -22,89 +25,106 @@ struct Component {
     variance: Block,
 }
 
-/// One group's conditional law: a mixture over the atoms.
+/// One pattern's conditional law: a mixture over the atoms, moved by the part that its covariates add.
 pub(crate) struct OverAtoms<'a> {
-    law: Law,
-    pair: [f64; 2],
+    direct: &'a Direct,
+    place: usize,
+    offset: f64,
+    is_observed: bool,
     atoms: &'a [Atom],
     components: &'a [Component],
-    lane: usize,
     total: f64,
     ln_scale: f64,
 }
 
 impl OverAtoms<'_> {
-    /// The chance of belonging to each atom, in an order that is the same for all groups.
+    /// The chance of belonging to each atom, in an order that is the same for all patterns of a group.
     pub fn memberships(&self) -> impl Iterator<Item = f64> {
-        self.components.iter().map(|component| component.mass.0[self.lane] / self.total)
+        self.components.iter().map(|component| component.mass.0[self.place % LANES] / self.total)
     }
 }
 
 impl Conditional for OverAtoms<'_> {
     fn moments(&self) -> (f64, f64) {
-        if self.law == Law::Normal && self.pair[1] == 0.0 {
-            return (self.pair[0], 0.0);
+        if self.is_observed {
+            return (self.direct.rough_at(self.place)[0] + self.offset, 0.0);
         }
+        let lane = self.place % LANES;
         let average = |value: &dyn Fn(&Component) -> f64| {
-            self.components.iter().map(|component| component.mass.0[self.lane] * value(component)).sum::<f64>()
-                / self.total
+            self.components.iter().map(|component| component.mass.0[lane] * value(component)).sum::<f64>() / self.total
         };
-        let mean = average(&|component| component.mean.0[self.lane]);
-        (mean, average(&|component| component.variance.0[self.lane] + (component.mean.0[self.lane] - mean).powi(2)))
+        let mean = average(&|component| component.mean.0[lane]);
+        (mean + self.offset, average(&|component| component.variance.0[lane] + (component.mean.0[lane] - mean).powi(2)))
     }
 
     /// The level picks the atom, and what is left of it picks the value.
     fn sample(&self, levels: &mut [f64]) {
-        let (mut atom, mut passed) = (0, 0.0);
-        let mass = |atom: usize| self.components[atom].mass.0[self.lane];
+        let (mut atom, mut passed, lane) = (0, 0.0, self.place % LANES);
+        let mass = |atom: usize| self.components[atom].mass.0[lane];
         for level in levels {
             while atom + 1 < self.atoms.len() && passed + mass(atom) < *level * self.total {
                 passed += mass(atom);
                 atom += 1;
             }
             *level = ((*level * self.total - passed) / mass(atom)).clamp(1e-12, 1.0 - 1e-12);
-            let [mean, variance] =
-                [self.components[atom].mean, self.components[atom].variance].map(|block| block.0[self.lane]);
-            if self.law == Law::Normal || variance <= 0.0 {
-                // Point masses must tie exactly, whatever the rounding.
-                let is_point = self.atoms[atom].variance == 0.0;
-                *level = if is_point {
-                    self.atoms[atom].mean
-                } else {
-                    mean + variance.max(0.0).sqrt() * normal::quantile(*level)
-                };
-            } else {
-                let kernel = [self.atoms[atom].mean, self.atoms[atom].variance];
-                counts::quantiles(self.law, self.pair, kernel, [mean, variance], std::slice::from_mut(level));
-            }
+            let (Atom { mean, variance, .. }, component) = (self.atoms[atom], &self.components[atom]);
+            // Point masses must tie exactly, whatever the rounding.
+            let moments =
+                if variance == 0.0 { [mean, 0.0] } else { [component.mean.0[lane], component.variance.0[lane]] };
+            self.direct.quantiles(self.place, [mean, variance], moments, std::slice::from_mut(level));
+            *level += self.offset;
         }
     }
 }
 
 impl DirectScorer {
-    /// The scorer of observations that are not responses.
-    pub fn new(observations: &Observations) -> Self {
-        let (direct, groups) = Direct::of(observations, 0.0).expect("a test has its own scorer");
-        Self { direct, groups }
+    /// The scorer of anything but a test.
+    pub fn new(data: &Dataset, model: &Model) -> Self {
+        let patterns = Patterns::identical(data);
+        let mut counts = &patterns.counts[..];
+        let of_group = |units: &[usize]| {
+            let counts = counts.split_off(..units.len()).unwrap_or_default();
+            (data.group_of(units[0]), UnitRows::under_model(data, model, units, counts, 0.0))
+        };
+        let groups = patterns.examples.chunk_by(|&a, &b| data.group_of(a) == data.group_of(b)).map(of_group).collect();
+        Self { groups, patterns, is_observed: data.is_observed() }
     }
 
-    /// Shows `visit` each group's conditional law, in order.
-    pub fn visit(&self, atoms: &[Atom], mut visit: impl FnMut(usize, &OverAtoms)) {
-        // In order of their means, the atoms make a level's value nearly monotone, which stratified levels need.
-        let mut sorted = atoms.to_vec();
-        sorted.sort_by(|a, b| a.mean.total_cmp(&b.mean));
-        let mut components = vec![Component::default(); sorted.len()];
-        for slice in self.direct.slices(atoms) {
-            for (block, ln_scales) in slice.blocks.clone().zip(&slice.ln_scales) {
-                let totals = vectorised!(simd => fill(simd, &slice, block, &sorted, &mut components));
-                for (lane, &pair) in self.direct.pairs[block * LANES..].iter().take(LANES).enumerate() {
-                    let (law, total, ln_scale) = (self.direct.law, totals.0[lane], ln_scales.0[lane]);
-                    visit(
-                        block * LANES + lane,
-                        &OverAtoms { law, pair, atoms: &sorted, components: &components, lane, total, ln_scale },
-                    );
+    /// For each pattern: the estimate from its own rows alone of what its covariates leave, the variance of that, and
+    /// what its covariates add.
+    pub fn own_estimates(&self, parameters: &Parameters) -> Vec<[f64; 3]> {
+        let mut found = Vec::with_capacity(self.patterns.len());
+        for (_, rows) in &self.groups {
+            let reduced = rows.reduced(parameters);
+            let of_unit =
+                |(unit, [estimate, noise, _]): (usize, [f64; 3])| [estimate, noise, rows.unit_offset(unit, parameters)];
+            found.extend(reduced.rough().enumerate().map(of_unit));
+        }
+        found
+    }
+
+    /// Shows `visit` each pattern's conditional law, in order.
+    pub fn visit(&self, draw: &Draw, mut visit: impl FnMut(usize, &OverAtoms)) {
+        let (mut first, is_observed) = (0, self.is_observed);
+        for (group, rows) in &self.groups {
+            // In order of their means, the atoms make a level's value nearly monotone, which stratified levels need.
+            let mut atoms = draw.populations[*group].to_vec();
+            atoms.sort_by(|a, b| a.mean.total_cmp(&b.mean));
+            let (direct, mut components) = (&*rows.reduced(&draw.parameters), vec![Component::default(); atoms.len()]);
+            let has_offsets = !draw.parameters.coefficients.is_empty();
+            for slice in direct.slices(draw.populations[*group]) {
+                for (block, ln_scales) in slice.blocks.clone().zip(&slice.ln_scales) {
+                    let totals = vectorised!(simd => fill(simd, &slice, block, &atoms, &mut components));
+                    for (lane, place) in (block * LANES..direct.len()).take(LANES).enumerate() {
+                        let offset = if has_offsets { rows.unit_offset(place, &draw.parameters) } else { 0.0 };
+                        let (total, ln_scale, atoms, components) =
+                            (totals.0[lane], ln_scales.0[lane], &atoms, &components);
+                        let law = OverAtoms { direct, place, offset, is_observed, atoms, components, total, ln_scale };
+                        visit(first + place, &law);
+                    }
                 }
             }
+            first += rows.len();
         }
     }
 }
@@ -113,29 +133,29 @@ impl DirectScorer {
 fn fill<S: Simd>(simd: S, slice: &Slice, block: usize, atoms: &[Atom], components: &mut [Component]) -> Block {
     let (ln_scale, mut totals) = (slice.ln_scales[block - slice.blocks.start].load(simd), Block::ZERO);
     for (atom, component) in atoms.iter().zip(components) {
-        let integral = slice.direct.integral(simd, block, atom.mean, atom.variance);
+        let integral = slice.direct.integral::<S, false>(block, splat(simd, atom.mean), splat(simd, atom.variance));
         component.mass.store(exp(integral.exponent - ln_scale) * integral.factor * atom.weight);
-        component.mean.store(integral.mean);
-        component.variance.store(integral.variance);
+        component.mean.store(integral.pair[0]);
+        component.variance.store(integral.pair[1]);
         totals.add(component.mass.load(simd));
     }
     totals
 }
 
 impl Scorer for DirectScorer {
-    fn groups(&self) -> &Groups {
-        &self.groups
+    fn patterns(&self) -> &Patterns {
+        &self.patterns
     }
 
     fn conditionals(&self, draw: &Draw, visit: &mut dyn FnMut(usize, &dyn Conditional)) {
-        self.visit(draw.atoms, |group, conditional| visit(group, conditional));
+        self.visit(draw, |pattern, conditional| visit(pattern, conditional));
     }
 
     fn ln_likelihoods(&self, draw: &Draw) -> Vec<f64> {
-        let mut of_group = Vec::with_capacity(self.groups.len());
-        self.visit(draw.atoms, |group, law| {
-            of_group.push(law.total.ln() + law.ln_scale + self.direct.ln_constant(group))
+        let mut of_pattern = Vec::with_capacity(self.patterns.len());
+        self.visit(draw, |_, law| {
+            of_pattern.push(law.total.ln() + law.ln_scale + law.direct.ln_constants.0[law.place])
         });
-        self.groups.spread(&of_group).collect()
+        self.patterns.spread(&of_pattern).collect()
     }
 }

@@ -1,11 +1,11 @@
 //! Chooses the grid, by comparing it with one that is much finer and wider.
 
-use super::{Design, Item, ItemLikelihood};
+use super::{Arrangement, Item, ItemLikelihood};
 use crate::numerics::grid::Span;
 use crate::population::{Atom, Base, law};
 
 /// The error allowed in any one person's log likelihood.
-const TOLERANCE: f64 = 1e-6;
+pub const TOLERANCE: f64 = 1e-6;
 /// A grid is chosen to do this well, since it also has to serve the next few draws.
 const AIM: f64 = TOLERANCE / 3.0;
 /// No grid has more blocks than this.
@@ -14,15 +14,16 @@ const MOST_BLOCKS: usize = 512;
 /// The widest spacing at which the trapezoid rule meets the tolerance on nearly every kernel that the base measure
 /// gives. Its error on a kernel of width s is 2 exp(-2 pi^2 s^2 / spacing^2).
 fn kernel_spacing(base: &Base) -> f64 {
-    let rarely_exceeded = base.shape + 2.5 * base.shape.sqrt() + 3.0;
-    1.15 * (base.scale / rarely_exceeded).sqrt()
+    let [_, _, shape, scale] = base.numbers();
+    let rarely_exceeded = shape + 2.5 * shape.sqrt() + 3.0;
+    1.15 * (scale / rarely_exceeded).sqrt()
 }
 
 /// A grid on which no row's log likelihood is off by more than the tolerance, and the largest error that was seen.
 ///
 /// The search starts from `previous`, so that it is short.
 pub(crate) fn fit_span(
-    design: &Design,
+    arrangement: &Arrangement,
     items: &[Item],
     atoms: &[Atom],
     base: Option<&Base>,
@@ -34,13 +35,14 @@ pub(crate) fn fit_span(
     span.centre += (0.5 * (low + high) - span.centre) * if previous.is_some() { 0.3 } else { 1.0 };
     span.spacing = span.spacing.min(widest).max(span.reach / (3 * MOST_BLOCKS) as f64);
 
-    let mut likelihood = ItemLikelihood::new(design, span, items);
+    let mut likelihood = ItemLikelihood::new(arrangement, span, items);
     let mut ln_rows = |span: Span| {
         likelihood.set(Some(span), |_| ());
         likelihood.value(&likelihood.on_grid(atoms));
         likelihood.ln_rows().to_vec()
     };
-    let gap = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+    // `min` turns a NaN into the largest error there is, where `max` alone would pass over it.
+    let gap = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - b).abs().min(f64::MAX)).fold(0.0, f64::max);
     let finer = |span: Span, factor: f64| Span { spacing: span.spacing / factor, ..span };
     let wider = |span: Span, factor: f64| Span { reach: span.reach * factor, ..span };
     let mut has_grown = false;

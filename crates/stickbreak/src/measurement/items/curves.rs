@@ -1,16 +1,16 @@
-//! One item's curves, and the slopes of the log likelihood with respect to its parameters.
+//! One item's curves, and the gradient of the log likelihood with respect to its parameters.
 
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::numerics::vector::{Block, Vector, exp, flat, ln, pack, splat, vectorised};
-use crate::options::ItemModel;
+use crate::options::{Curves, ItemModel};
 use crate::population::Affine;
 
 /// The parameters of one item. Step j has the logit `discrimination * (theta - thresholds[j])`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Item {
-    /// The slope; 1 under Rasch and partial credit.
+    /// The slope. Under Rasch and partial credit all items share it, and in logits it is 1.
     pub discrimination: f64,
     /// The chance of guessing right; 0 except under the 3PL.
     pub guessing: f64,
@@ -21,7 +21,7 @@ pub struct Item {
 impl ItemModel {
     /// Whether the slope-weighted total says all that the answers say about ability.
     pub(crate) fn has_sufficient_score(self) -> bool {
-        !matches!(self, Self::ThreePl | Self::Grm)
+        self.traits().curves == Curves::PartialCredit
     }
 
     /// The number of terms of an item with this many thresholds.
@@ -43,6 +43,13 @@ impl Item {
     pub fn change_scale(&mut self, map: Affine) {
         self.thresholds.iter_mut().for_each(|threshold| *threshold = map.apply(*threshold));
         self.discrimination /= map.scale;
+    }
+
+    /// Adds another item's numbers, as gradients are added.
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.discrimination += other.discrimination;
+        self.guessing += other.guessing;
+        self.thresholds.iter_mut().zip(&other.thresholds).for_each(|(own, other)| *own += other);
     }
 
     /// The same item after such a change.
@@ -71,7 +78,7 @@ impl Item {
 
     /// The Fisher information about ability, at each ability.
     pub fn information(&self, model: ItemModel, abilities: &[f64]) -> Vec<f64> {
-        // The information is 4 times the sum of the squared slopes of the root chances.
+        // The information is 4 times the sum of the squared derivatives of the root chances.
         let step = 1e-3 / self.discrimination;
         let [below, above] = [-step, step].map(|shift| {
             self.probabilities(model, &abilities.iter().map(|ability| ability + shift).collect::<Vec<_>>())
@@ -87,10 +94,10 @@ impl Item {
         if nodes.is_empty() {
             return;
         }
-        match model {
-            ItemModel::ThreePl => vectorised!(simd => self.guessing_curves(simd, nodes, terms, steps)),
-            ItemModel::Grm => vectorised!(simd => self.graded_curves(simd, nodes, terms, steps)),
-            _ => vectorised!(simd => self.partial_credit_curves(simd, nodes, terms, steps)),
+        match model.traits().curves {
+            Curves::Guessing => vectorised!(simd => self.guessing_curves(simd, nodes, terms, steps)),
+            Curves::Graded => vectorised!(simd => self.graded_curves(simd, nodes, terms, steps)),
+            Curves::PartialCredit => vectorised!(simd => self.partial_credit_curves(simd, nodes, terms, steps)),
         }
     }
 
@@ -146,18 +153,18 @@ impl Item {
         }
     }
 
-    /// Writes the slopes of the log likelihood with respect to the log discrimination, the guessing and each threshold.
-    pub(super) fn slopes(&self, model: ItemModel, evidence: &Evidence, slopes: &mut Item) {
-        vectorised!(simd => self.slopes_kernel(simd, model, evidence, slopes));
+    /// Writes the gradient of the log likelihood with respect to the log discrimination, the guessing and each threshold.
+    pub(super) fn gradient(&self, model: ItemModel, evidence: &Evidence, gradient: &mut Item) {
+        vectorised!(simd => self.gradient_kernel(simd, model, evidence, gradient));
     }
 
     #[inline(always)]
-    fn slopes_kernel<S: Simd>(&self, simd: S, model: ItemModel, evidence: &Evidence, slopes: &mut Item) {
+    fn gradient_kernel<S: Simd>(&self, simd: S, model: ItemModel, evidence: &Evidence, gradient: &mut Item) {
         let Evidence { nodes, masses, counts, .. } = *evidence;
         let width = nodes.len();
         let (mut stretch, mut guessing) = (evidence.scored_ability, splat(simd, 0.0));
         for (index, (&threshold, steps)) in self.thresholds.iter().zip(evidence.steps.chunks_exact(width)).enumerate() {
-            // The slope with respect to this step's logit, summed over the nodes, and summed times ability.
+            // The derivative with respect to this step's logit, summed over the nodes, and summed times ability.
             let (mut plain, mut weighted) = (splat(simd, 0.0), splat(simd, 0.0));
             for (block, (node, step)) in nodes.iter().zip(steps).enumerate() {
                 let chance = step.load(simd);
@@ -177,26 +184,26 @@ impl Item {
                 plain += residual;
                 weighted = residual.mul_add(node.load(simd), weighted);
             }
-            let plain = plain.reduce_sum() + self.constant_slope(model, counts, index);
-            slopes.thresholds[index] = -self.discrimination * plain;
+            let plain = plain.reduce_sum() + self.constant_gradient(model, counts, index);
+            gradient.thresholds[index] = -self.discrimination * plain;
             stretch += weighted.reduce_sum() - threshold * plain;
         }
-        slopes.discrimination = self.discrimination * stretch;
-        slopes.guessing = guessing.reduce_sum() - counts[0] / (1.0 - self.guessing);
+        gradient.discrimination = self.discrimination * stretch;
+        gradient.guessing = guessing.reduce_sum() - counts[0] / (1.0 - self.guessing);
     }
 
-    /// The part of the slope with respect to one step's logit that depends on the category counts alone.
-    fn constant_slope(&self, model: ItemModel, counts: &[f64], step: usize) -> f64 {
+    /// The part of the derivative with respect to one step's logit that depends on the category counts alone.
+    fn constant_gradient(&self, model: ItemModel, counts: &[f64], step: usize) -> f64 {
         let squeeze = |category: usize| match (category.checked_sub(1), self.thresholds.get(category)) {
             (Some(lower), Some(upper)) => {
                 counts[category] / (self.discrimination * (upper - self.thresholds[lower])).exp_m1()
             }
             _ => 0.0,
         };
-        match model {
-            ItemModel::ThreePl => 0.0,
-            ItemModel::Grm => squeeze(step + 1) - squeeze(step),
-            _ => counts[step + 1..].iter().sum(),
+        match model.traits().curves {
+            Curves::Guessing => 0.0,
+            Curves::Graded => squeeze(step + 1) - squeeze(step),
+            Curves::PartialCredit => counts[step + 1..].iter().sum(),
         }
     }
 

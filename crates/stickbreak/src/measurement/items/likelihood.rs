@@ -1,8 +1,8 @@
 //! The likelihood of a test under given items and a given population, with its gradient.
 
 use super::Item;
+use super::arrangement::Arrangement;
 use super::curves::Evidence;
-use super::design::Design;
 use super::rows::{Batch, Pass, Row, gather_curves, scatter_curves, tally};
 use super::scores::Scores;
 use super::table::Table;
@@ -24,7 +24,7 @@ pub(crate) struct NodeMasses {
 /// One chain's working copy of the likelihood.
 #[derive(Debug, Clone)]
 pub(crate) struct ItemLikelihood<'a> {
-    design: &'a Design,
+    arrangement: &'a Arrangement,
     grid: Grid,
     items: Vec<Item>,
     terms: Vec<Block>,
@@ -46,9 +46,9 @@ fn lay_grid(span: Span, items: &[Item]) -> Grid {
 }
 
 impl<'a> ItemLikelihood<'a> {
-    pub fn new(design: &'a Design, span: Span, items: &[Item]) -> Self {
+    pub fn new(arrangement: &'a Arrangement, span: Span, items: &[Item]) -> Self {
         let mut likelihood = Self {
-            design,
+            arrangement,
             grid: lay_grid(span, items),
             items: items.to_vec(),
             terms: Vec::new(),
@@ -58,8 +58,8 @@ impl<'a> ItemLikelihood<'a> {
             batch: Batch::default(),
             part_masses: Vec::new(),
             term_masses: Vec::new(),
-            ln_rows: vec![Block::ZERO; design.rows().div_ceil(LANES)],
-            means: vec![0.0; design.rows()],
+            ln_rows: vec![Block::ZERO; arrangement.rows().div_ceil(LANES)],
+            means: vec![0.0; arrangement.rows()],
         };
         likelihood.set(None, |_| ());
         likelihood
@@ -79,26 +79,27 @@ impl<'a> ItemLikelihood<'a> {
         if let Some(span) = span {
             self.grid = lay_grid(span, &self.items);
         }
-        self.scores.update(self.design, &self.items);
-        let (design, nodes) = (self.design, self.grid.nodes());
+        self.scores.update(self.arrangement, &self.items);
+        let (arrangement, nodes) = (self.arrangement, self.grid.nodes());
         let (width, items) = (nodes.len(), self.items.len());
-        self.terms.resize(design.first_term[items] * width, Block::ZERO);
-        self.steps.resize((design.first_category[items] - items) * width, Block::ZERO);
+        self.terms.resize(arrangement.first_term[items] * width, Block::ZERO);
+        self.steps.resize((arrangement.first_category[items] - items) * width, Block::ZERO);
         for (index, item) in self.items.iter().enumerate() {
-            let terms = &mut self.terms[design.first_term[index] * width..design.first_term[index + 1] * width];
+            let terms =
+                &mut self.terms[arrangement.first_term[index] * width..arrangement.first_term[index + 1] * width];
             let steps =
-                &mut self.steps[(design.first_category[index] - index) * width..][..item.thresholds.len() * width];
-            item.curves(design.model, nodes, terms, steps);
+                &mut self.steps[(arrangement.first_category[index] - index) * width..][..item.thresholds.len() * width];
+            item.curves(arrangement.model, nodes, terms, steps);
         }
-        gather_curves(&design.forms.parts, &self.terms, width, &mut self.parts);
+        gather_curves(&arrangement.forms.parts, &self.terms, width, &mut self.parts);
     }
 
-    /// Moves the grid, the items and their `slopes` to another scale. Masses on the grid keep their meaning, but
+    /// Moves the grid, the items and their `gradient` to another scale. Masses on the grid keep their meaning, but
     /// [`Self::set`] must come before the next pass.
-    pub fn change_scale(&mut self, map: Affine, slopes: &mut [Item]) {
+    pub fn change_scale(&mut self, map: Affine, gradient: &mut [Item]) {
         self.grid.change_scale(map.shift, map.scale);
         self.items.iter_mut().for_each(|item| item.change_scale(map));
-        slopes.iter_mut().flat_map(|item| &mut item.thresholds).for_each(|slope| *slope /= map.scale);
+        gradient.iter_mut().flat_map(|item| &mut item.thresholds).for_each(|entry| *entry /= map.scale);
     }
 
     /// Puts a population on the grid.
@@ -116,8 +117,8 @@ impl<'a> ItemLikelihood<'a> {
 
     /// Shows `visit` each row's posterior. Afterwards [`Self::ln_rows`] holds the rows' log likelihoods.
     pub(super) fn visit(&mut self, ln_prior: &[Block], depth: f64, mut visit: impl FnMut(&[Row], &Scores)) {
-        let Self { design, grid, parts, scores, batch, ln_rows, means, .. } = self;
-        let pass = Pass { design, nodes: grid.nodes(), parts, scores: &scores.of_row, ln_prior, depth };
+        let Self { arrangement, grid, parts, scores, batch, ln_rows, means, .. } = self;
+        let pass = Pass { arrangement, nodes: grid.nodes(), parts, scores: &scores.of_row, ln_prior, depth };
         batch.run(pass, |rows| {
             let blocks = &mut ln_rows[rows[0].index / LANES..][..rows.len().div_ceil(LANES)];
             flat_mut(blocks).iter_mut().zip(rows).for_each(|(total, row)| *total = row.total);
@@ -143,11 +144,11 @@ impl<'a> ItemLikelihood<'a> {
     fn total(&self) -> f64 {
         let of_item = |(item, counts): (&Item, &Vec<f64>)| {
             (1..counts.len())
-                .map(|category| counts[category] * item.ln_constant(self.design.model, category))
+                .map(|category| counts[category] * item.ln_constant(self.arrangement.model, category))
                 .sum::<f64>()
         };
         let rows: f64 = self.ln_rows().iter().zip(&self.scores.weights).map(|(ln_row, weight)| ln_row * weight).sum();
-        rows + self.items.iter().zip(&self.design.counts).map(of_item).sum::<f64>()
+        rows + self.items.iter().zip(&self.arrangement.counts).map(of_item).sum::<f64>()
     }
 
     /// The log likelihood.
@@ -156,61 +157,63 @@ impl<'a> ItemLikelihood<'a> {
         self.total()
     }
 
-    /// The log likelihood and its slopes (see [`Item::slopes`]). A `dealer` allocates the people in the same pass.
-    pub fn value_and_slopes(
+    /// The log likelihood and its gradient (see [`Item::gradient`]). A `dealer` allocates the people in the same pass.
+    pub fn value_and_gradient(
         &mut self,
         population: &NodeMasses,
-        slopes: &mut [Item],
+        gradient: &mut [Item],
         mut dealer: Option<&mut Dealer>,
     ) -> f64 {
-        let (design, width) = (self.design, self.nodes().len());
+        let (arrangement, width) = (self.arrangement, self.nodes().len());
         let mut part_masses = std::mem::take(&mut self.part_masses);
         let mut scratch = vec![Block::ZERO; width];
         clear(&mut part_masses, self.parts.len());
         self.visit_posteriors(population, |rows, scores| {
-            tally(design, rows, &scores.weights, &mut scratch, &mut part_masses);
+            tally(arrangement, rows, &scores.weights, &mut scratch, &mut part_masses);
             if let Some(dealer) = &mut dealer {
                 rows.iter().for_each(|row| dealer.deal(row, scores.counts[row.index]));
             }
         });
         clear(&mut self.term_masses, self.terms.len());
-        scatter_curves(&design.forms.parts, &part_masses, width, &mut self.term_masses);
+        scatter_curves(&arrangement.forms.parts, &part_masses, width, &mut self.term_masses);
         self.part_masses = part_masses;
-        let scored_abilities = self.scores.scored_abilities(design, &self.means);
-        for (index, (item, slopes)) in self.items.iter().zip(slopes).enumerate() {
+        let scored_abilities = self.scores.scored_abilities(arrangement, &self.means);
+        for (index, (item, gradient)) in self.items.iter().zip(gradient).enumerate() {
             let evidence = Evidence {
                 nodes: self.grid.nodes(),
-                steps: &self.steps[(design.first_category[index] - index) * width..],
-                masses: &self.term_masses[design.first_term[index] * width..],
-                counts: &design.counts[index],
+                steps: &self.steps[(arrangement.first_category[index] - index) * width..],
+                masses: &self.term_masses[arrangement.first_term[index] * width..],
+                counts: &arrangement.counts[index],
                 scored_ability: scored_abilities[index],
             };
-            item.slopes(design.model, &evidence, slopes);
+            item.gradient(arrangement.model, &evidence, gradient);
         }
         self.total()
     }
 
     /// Every row's likelihood, as columns for the population.
     pub fn exact_table(&mut self) -> Table {
-        let mut table = Table::new(self.grid.clone(), self.design.rows());
+        let mut table = Table::new(self.grid.clone(), self.arrangement.rows());
         self.visit(&vec![Block::ZERO; self.nodes().len()], f64::INFINITY, |rows, scores| {
             rows.iter().for_each(|row| table.set_row(row.index, scores.counts[row.index], flat(&row.masses)));
         });
         table
     }
 
-    /// A stand-in for [`Self::exact_table`] with only `bins` rows, each for people of like ability.
+    /// A surrogate for [`Self::exact_table`] with only `bins` rows, each for people of like ability.
     ///
-    /// A bin's likelihood is its people's average posterior under `reference`, divided by `reference`. So the stand-in
-    /// has the exact log likelihood and gradient at `reference`, and errs only in the second order.
+    /// A bin's likelihood is its people's average posterior under `reference`, divided by `reference`. So the surrogate
+    /// has the exact log likelihood and gradient at `reference`, and errs only in the second order. Zero
+    /// and perfect scores have the first two bins to themselves, since they alone allow a population far out.
     pub fn binned_table(&mut self, reference: &[Atom], bins: usize) -> Table {
         let population = self.on_grid(reference);
-        let width = self.nodes().len();
+        let (width, ends) = (self.nodes().len(), &self.arrangement.ends);
         let [low, high] = law::quantiles(reference, [0.002, 0.998]);
         let (mut posteriors, mut counts) = (vec![Block::ZERO; bins * width], vec![0; bins]);
         self.visit_posteriors(&population, |rows, scores| {
             for row in rows {
-                let bin = (((row.mean - low) / (high - low) * bins as f64) as usize).min(bins - 1);
+                let by_ability = (2 + ((row.mean - low) / (high - low) * (bins - 2) as f64) as usize).min(bins - 1);
+                let bin = ends[row.index].iter().position(|&is_at_end| is_at_end).unwrap_or(by_ability);
                 let count = scores.counts[row.index];
                 counts[bin] += count;
                 add_scaled(

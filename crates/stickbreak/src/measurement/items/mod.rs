@@ -5,8 +5,8 @@
 //! term. Under the 3PL and the graded model the score is zero and each answer has a term of its own.
 
 mod accuracy;
+mod arrangement;
 mod curves;
-mod design;
 mod likelihood;
 mod rows;
 mod scorer;
@@ -16,8 +16,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use accuracy::TOLERANCE as GRID_TOLERANCE;
 pub(crate) use accuracy::fit_span;
+pub(crate) use arrangement::{Arrangement, booklets};
 pub use curves::Item;
-pub(crate) use design::Design;
 pub(crate) use likelihood::{ItemLikelihood, NodeMasses};
 pub(crate) use scorer::ItemScorer;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::design::Design;
+use super::arrangement::Arrangement;
 use super::sums::Lists;
 use crate::numerics::vector::{Block, clear, exp, splat, vectorised};
 
@@ -13,7 +13,7 @@ const BATCH: usize = 16;
 /// What a pass reads.
 #[derive(Clone, Copy)]
 pub(super) struct Pass<'a> {
-    pub design: &'a Design,
+    pub arrangement: &'a Arrangement,
     pub nodes: &'a [Block],
     /// The partial sums of the terms.
     pub parts: &'a [Block],
@@ -70,11 +70,11 @@ impl Batch {
 
 #[inline(always)]
 fn fill<S: Simd>(simd: S, pass: &Pass, first: usize, rows: &mut [Row], form: &mut [Block]) {
-    let (width, form_of_row) = (pass.nodes.len(), &pass.design.form_of_row);
+    let (width, form_of_row) = (pass.nodes.len(), &pass.arrangement.form_of_row);
     for (index, row) in (first..).zip(rows.iter_mut()) {
         if index == 0 || form_of_row[index] != form_of_row[index - 1] {
             form.copy_from_slice(pass.ln_prior);
-            add_listed(simd, pass.design.forms.sums.get(form_of_row[index] as usize), pass.parts, form);
+            add_listed(simd, pass.arrangement.forms.sums.get(form_of_row[index] as usize), pass.parts, form);
         }
         let mut peak = splat(simd, f64::MIN);
         for ((mass, node), form) in row.masses.iter_mut().zip(pass.nodes).zip(&*form) {
@@ -172,19 +172,25 @@ pub(super) fn scatter_curves(lists: &Lists, amounts: &[Block], width: usize, tot
 }
 
 /// Adds the rows' people, spread over the nodes by their posteriors, to the parts of their forms.
-pub(super) fn tally(design: &Design, rows: &[Row], weights: &[f64], scratch: &mut [Block], parts: &mut [Block]) {
+pub(super) fn tally(
+    arrangement: &Arrangement,
+    rows: &[Row],
+    weights: &[f64],
+    scratch: &mut [Block],
+    parts: &mut [Block],
+) {
     #[inline(always)]
     fn kernel<S: Simd>(
         simd: S,
-        design: &Design,
+        arrangement: &Arrangement,
         rows: &[Row],
         weights: &[f64],
         scratch: &mut [Block],
         parts: &mut [Block],
     ) {
         let width = scratch.len();
-        for rows in rows.chunk_by(|a, b| design.form_of_row[a.index] == design.form_of_row[b.index]) {
-            let list = design.forms.sums.get(design.form_of_row[rows[0].index] as usize);
+        for rows in rows.chunk_by(|a, b| arrangement.form_of_row[a.index] == arrangement.form_of_row[b.index]) {
+            let list = arrangement.forms.sums.get(arrangement.form_of_row[rows[0].index] as usize);
             if let [row] = rows {
                 spread_listed(simd, list, weights[row.index] / row.total, row.masses(), row.window.start, width, parts);
                 continue;
@@ -204,5 +210,5 @@ pub(super) fn tally(design: &Design, rows: &[Row], weights: &[f64], scratch: &mu
             spread_listed(simd, list, 1.0, scratch, 0, width, parts);
         }
     }
-    vectorised!(simd => kernel(simd, design, rows, weights, scratch, parts));
+    vectorised!(simd => kernel(simd, arrangement, rows, weights, scratch, parts));
 }

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::rows::Row;
-use super::{Design, Item, ItemLikelihood, fit_span};
+use super::{Arrangement, Item, ItemLikelihood, fit_span};
+use crate::data::Patterns;
 use crate::data::{Answer, Responses};
-use crate::measurement::{Conditional, Draw, Groups, Scorer};
+use crate::measurement::{Conditional, Draw, Scorer};
 use crate::numerics::grid::{self, Span};
 use crate::numerics::vector::{Block, flat, squares_about};
 use crate::options::ItemModel;
@@ -17,7 +18,7 @@ pub(crate) struct ItemScorer<'a> {
     responses: Cow<'a, Responses>,
     /// Each item's place in a draw.
     order: Vec<usize>,
-    design: Design,
+    arrangement: Arrangement,
     span: Span,
 }
 
@@ -25,9 +26,9 @@ impl<'a> ItemScorer<'a> {
     /// Chooses one grid that serves all of `typical`, which must not be empty.
     pub fn new(responses: &'a Responses, model: ItemModel, typical: &[Draw]) -> Self {
         let (responses, order) = responses.in_name_order();
-        let design = Design::new(&responses, model, false);
+        let arrangement = Arrangement::new(&responses, model, false);
         let spans = typical.iter().scan(None, |previous, draw| {
-            *previous = Some(fit_span(&design, &arranged(draw, &order), draw.atoms, None, *previous).0);
+            *previous = Some(fit_span(&arrangement, &arranged(draw, &order), draw.populations[0], None, *previous).0);
             *previous
         });
         let cover = |a: Span, b: Span| Span {
@@ -36,12 +37,12 @@ impl<'a> ItemScorer<'a> {
             spacing: a.spacing.min(b.spacing),
         };
         let span = spans.reduce(cover).expect("a fit has draws");
-        Self { responses, order, design, span: Span { spacing: span.spacing / REFINEMENT, ..span } }
+        Self { responses, order, arrangement, span: Span { spacing: span.spacing / REFINEMENT, ..span } }
     }
 }
 
 fn arranged(draw: &Draw, order: &[usize]) -> Vec<Item> {
-    order.iter().map(|&place| draw.items[place].clone()).collect()
+    order.iter().map(|&place| draw.parameters.items[place].clone()).collect()
 }
 
 struct OnGrid<'a>(&'a [Block], &'a Row);
@@ -58,27 +59,27 @@ impl Conditional for OnGrid<'_> {
 }
 
 impl Scorer for ItemScorer<'_> {
-    fn groups(&self) -> &Groups {
-        &self.design.groups
+    fn patterns(&self) -> &Patterns {
+        &self.arrangement.patterns
     }
 
     fn conditionals(&self, draw: &Draw, visit: &mut dyn FnMut(usize, &dyn Conditional)) {
-        let mut likelihood = ItemLikelihood::new(&self.design, self.span, &arranged(draw, &self.order));
-        let (nodes, population) = (likelihood.nodes().to_vec(), likelihood.on_grid(draw.atoms));
+        let mut likelihood = ItemLikelihood::new(&self.arrangement, self.span, &arranged(draw, &self.order));
+        let (nodes, population) = (likelihood.nodes().to_vec(), likelihood.on_grid(draw.populations[0]));
         likelihood.visit_posteriors(&population, |rows, _| {
             rows.iter().for_each(|row| visit(row.index, &OnGrid(&nodes[row.window.clone()], row)));
         });
     }
 
     fn ln_likelihoods(&self, draw: &Draw) -> Vec<f64> {
-        let mut likelihood = ItemLikelihood::new(&self.design, self.span, &arranged(draw, &self.order));
-        likelihood.value(&likelihood.on_grid(draw.atoms));
+        let mut likelihood = ItemLikelihood::new(&self.arrangement, self.span, &arranged(draw, &self.order));
+        likelihood.value(&likelihood.on_grid(draw.populations[0]));
         let of_item = |item: &Item| {
-            (0..=item.thresholds.len()).map(|category| item.ln_constant(self.design.model, category)).collect()
+            (0..=item.thresholds.len()).map(|category| item.ln_constant(self.arrangement.model, category)).collect()
         };
         let constants: Vec<Vec<f64>> = likelihood.items().iter().map(of_item).collect();
         let constant = |answer: &Answer| constants[usize::from(answer.item)][usize::from(answer.category)];
-        let people = self.responses.people().zip(self.design.groups.spread(likelihood.ln_rows()));
+        let people = self.responses.people().zip(self.arrangement.patterns.spread(likelihood.ln_rows()));
         people.map(|(answers, ln_row)| ln_row + answers.iter().map(constant).sum::<f64>()).collect()
     }
 }

@@ -5,7 +5,7 @@
 //! few additions and no pass over the grid.
 
 use super::Item;
-use super::design::{Design, Segment};
+use super::arrangement::{Arrangement, Segment};
 
 /// The coefficients of 1, t, t^2 and t^3 in the cubics that are 1 at one of t = -1, 0, 1, 2 and 0 at the others.
 const LAGRANGE: [[f64; 4]; 4] = [
@@ -22,9 +22,9 @@ pub(super) struct Scores {
     pub weights: Vec<f64>,
     /// The people at each row. On a lattice they are dealt to the nodes on either side of them.
     pub counts: Vec<u32>,
-    of_group: Vec<f64>,
+    of_pattern: Vec<f64>,
     of_part: Vec<f64>,
-    per_group: Vec<f64>,
+    per_pattern: Vec<f64>,
 }
 
 /// A lattice's first score, its nodes per unit of score, and the last node at which a cubic can start.
@@ -45,27 +45,29 @@ impl Lattice {
 }
 
 impl Scores {
-    pub fn update(&mut self, design: &Design, items: &[Item]) {
-        match &design.patterns {
-            Some(patterns) => {
+    pub fn update(&mut self, arrangement: &Arrangement, items: &[Item]) {
+        match &arrangement.categories {
+            Some(categories) => {
                 let points = items
                     .iter()
                     .flat_map(|item| (0..=item.thresholds.len()).map(|category| category as f64 * item.discrimination));
-                patterns.parts.gather(&points.collect::<Vec<_>>(), &mut self.of_part);
-                patterns.sums.gather(&self.of_part, &mut self.of_group);
+                categories.parts.gather(&points.collect::<Vec<_>>(), &mut self.of_part);
+                categories.sums.gather(&self.of_part, &mut self.of_pattern);
             }
-            None if self.of_group.is_empty() => self.of_group.clone_from(&design.fixed_scores),
+            None if self.of_pattern.is_empty() => {
+                self.of_pattern.extend(arrangement.fixed_scores.iter().map(|score| score * items[0].discrimination));
+            }
             None => return,
         }
         self.of_row.clear();
         self.weights.clear();
         self.counts.clear();
-        for segment in &design.segments {
-            let counts = &design.groups.counts[segment.groups.clone()];
+        for segment in &arrangement.segments {
+            let counts = &arrangement.patterns.counts[segment.patterns.clone()];
             if segment.is_lattice() {
                 self.lay_lattice(segment, counts);
             } else {
-                self.of_row.extend(&self.of_group[segment.groups.clone()]);
+                self.of_row.extend(&self.of_pattern[segment.patterns.clone()]);
                 self.weights.extend(counts.iter().map(|&count| f64::from(count)));
                 self.counts.extend(counts);
             }
@@ -73,7 +75,7 @@ impl Scores {
     }
 
     fn lay_lattice(&mut self, segment: &Segment, counts: &[u32]) {
-        let (scores, nodes) = (&self.of_group[segment.groups.clone()], segment.rows.len());
+        let (scores, nodes) = (&self.of_pattern[segment.patterns.clone()], segment.rows.len());
         let widen = |(low, high): (f64, f64), &score: &f64| {
             (if score < low { score } else { low }, if score > high { score } else { high })
         };
@@ -100,13 +102,13 @@ impl Scores {
     }
 
     /// For each item, the sum over people of their category times their mean ability.
-    pub fn scored_abilities(&mut self, design: &Design, means: &[f64]) -> Vec<f64> {
-        let Some(patterns) = &design.patterns else { return vec![0.0; design.counts.len()] };
-        self.per_group.clear();
-        for segment in &design.segments {
-            let counts = design.groups.counts[segment.groups.clone()].iter().map(|&count| f64::from(count));
+    pub fn scored_abilities(&mut self, arrangement: &Arrangement, means: &[f64]) -> Vec<f64> {
+        let Some(categories) = &arrangement.categories else { return vec![0.0; arrangement.counts.len()] };
+        self.per_pattern.clear();
+        for segment in &arrangement.segments {
+            let counts = arrangement.patterns.counts[segment.patterns.clone()].iter().map(|&count| f64::from(count));
             if !segment.is_lattice() {
-                self.per_group.extend(counts.zip(&means[segment.rows.clone()]).map(|(count, mean)| count * mean));
+                self.per_pattern.extend(counts.zip(&means[segment.rows.clone()]).map(|(count, mean)| count * mean));
                 continue;
             }
             let lattice = Lattice::of(&self.of_row[segment.rows.clone()]);
@@ -115,19 +117,19 @@ impl Scores {
                     .map(|power| values.iter().zip(LAGRANGE).map(|(value, cubic)| value * cubic[power]).sum::<f64>())
             };
             let cubics: Vec<_> = means[segment.rows.clone()].windows(4).map(through).collect();
-            self.per_group.extend(counts.zip(&self.of_group[segment.groups.clone()]).map(|(count, &score)| {
+            self.per_pattern.extend(counts.zip(&self.of_pattern[segment.patterns.clone()]).map(|(count, &score)| {
                 let (first, t) = lattice.locate(score);
                 let [constant, linear, square, cube] = cubics[first];
                 count * (constant + t * (linear + t * (square + t * cube)))
             }));
         }
-        let mut per_part = vec![0.0; patterns.parts.len()];
-        let mut per_category = vec![0.0; design.first_category[design.counts.len()]];
-        patterns.sums.scatter(&self.per_group, &mut per_part);
-        patterns.parts.scatter(&per_part, &mut per_category);
+        let mut per_part = vec![0.0; categories.parts.len()];
+        let mut per_category = vec![0.0; arrangement.first_category[arrangement.counts.len()]];
+        categories.sums.scatter(&self.per_pattern, &mut per_part);
+        categories.parts.scatter(&per_part, &mut per_category);
         let of_item = |ends: &[usize]| {
             per_category[ends[0]..ends[1]].iter().enumerate().map(|(category, sum)| category as f64 * sum).sum()
         };
-        design.first_category.windows(2).map(of_item).collect()
+        arrangement.first_category.windows(2).map(of_item).collect()
     }
 }

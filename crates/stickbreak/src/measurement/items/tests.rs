@@ -107,15 +107,15 @@ fn each_persons_likelihood_is_within_a_millionth_of_adaptive_quadrature() {
             peak + parts.iter().map(|part| (part - peak).exp()).sum::<f64>().ln()
         };
         let exact: Vec<_> = responses.people().map(exact).collect();
-        let design = Design::new(&responses, model, true);
+        let arrangement = Arrangement::new(&responses, model, true);
         on_every_level(|| {
             // First on the sampler's own grid, and then as the summaries work it out.
-            let (span, _) = fit_span(&design, &items, &ATOMS, Some(&Base::new([0.0, 2.0, 2.01, 1.01])), None);
-            let mut likelihood = ItemLikelihood::new(&design, span, &items);
+            let (span, _) = fit_span(&arrangement, &items, &ATOMS, Some(&Base::new([0.0, 2.0, 2.01, 1.01])), None);
+            let mut likelihood = ItemLikelihood::new(&arrangement, span, &items);
             likelihood.value(&likelihood.on_grid(&ATOMS));
-            let draws = [Draw { items: items.clone(), atoms: &ATOMS }];
+            let draws = [Draw::of(items.clone(), &ATOMS)];
             let scored = ItemScorer::new(&responses, model, &draws).ln_likelihoods(&draws[0]);
-            for (person, ln_row) in design.groups.spread(likelihood.ln_rows()).enumerate() {
+            for (person, ln_row) in arrangement.patterns.spread(likelihood.ln_rows()).enumerate() {
                 let constants = responses
                     .person(person)
                     .iter()
@@ -134,24 +134,24 @@ fn each_persons_likelihood_is_within_a_millionth_of_adaptive_quadrature() {
 
 const FINE: Span = Span { centre: 0.0, reach: 7.0, spacing: 0.12 };
 
-fn value_and_slopes(design: &Design, items: &[Item]) -> (f64, Vec<Item>) {
-    let (mut likelihood, mut slopes) = (ItemLikelihood::new(design, FINE, items), items.to_vec());
-    (likelihood.value_and_slopes(&likelihood.on_grid(&ATOMS), &mut slopes, None), slopes)
+fn value_and_gradient(arrangement: &Arrangement, items: &[Item]) -> (f64, Vec<Item>) {
+    let (mut likelihood, mut gradient) = (ItemLikelihood::new(arrangement, FINE, items), items.to_vec());
+    (likelihood.value_and_gradient(&likelihood.on_grid(&ATOMS), &mut gradient, None), gradient)
 }
 
 #[test]
-fn slopes_match_finite_differences() {
+fn gradients_match_finite_differences() {
     for model in MODELS {
         let random = &mut stream(3, &[]);
         let items = random_items(model, 7, 2.0, random);
-        let design = Design::new(&responses(model, &items, 150, 0.2, random), model, true);
+        let arrangement = Arrangement::new(&responses(model, &items, 150, 0.2, random), model, true);
         on_every_level(|| {
-            let (_, slopes) = value_and_slopes(&design, &items);
+            let (_, gradient) = value_and_gradient(&arrangement, &items);
             let check = |found: f64, edit: &dyn Fn(&mut [Item], f64)| {
                 let [below, above] = [-1e-4, 1e-4].map(|step| {
                     let mut moved = items.clone();
                     edit(&mut moved, step);
-                    value_and_slopes(&design, &moved).0
+                    value_and_gradient(&arrangement, &moved).0
                 });
                 assert!(
                     (found - (above - below) / 2e-4).abs() < 2e-3,
@@ -159,15 +159,15 @@ fn slopes_match_finite_differences() {
                     (above - below) / 2e-4
                 );
             };
-            for (index, slopes) in slopes.iter().enumerate() {
-                for (place, &slope) in slopes.thresholds.iter().enumerate() {
+            for (index, gradient) in gradient.iter().enumerate() {
+                for (place, &slope) in gradient.thresholds.iter().enumerate() {
                     check(slope, &|items, step| items[index].thresholds[place] += step);
                 }
                 if model.has_slopes() {
-                    check(slopes.discrimination, &|items, step| items[index].discrimination *= step.exp());
+                    check(gradient.discrimination, &|items, step| items[index].discrimination *= step.exp());
                 }
                 if model.has_guessing() {
-                    check(slopes.guessing, &|items, step| items[index].guessing += step);
+                    check(gradient.guessing, &|items, step| items[index].guessing += step);
                 }
             }
         });
@@ -180,13 +180,13 @@ fn interpolating_on_the_score_errs_by_under_1e_7_per_person() {
         let random = &mut stream(4, &[]);
         let (items, people) = (random_items(model, count, steepest, random), 12_000);
         let responses = responses(model, &items, people, 0.0, random);
-        let [lattice, exact] = [true, false].map(|interpolate| Design::new(&responses, model, interpolate));
+        let [lattice, exact] = [true, false].map(|interpolate| Arrangement::new(&responses, model, interpolate));
         // Over the posterior a slope varies by about 30, the root of its information. A hundredth of that is harmless.
         assert!(2 * lattice.rows() < exact.rows());
-        let ((value, slopes), (exact_value, exact_slopes)) =
-            (value_and_slopes(&lattice, &items), value_and_slopes(&exact, &items));
+        let ((value, gradient), (exact_value, exact_gradient)) =
+            (value_and_gradient(&lattice, &items), value_and_gradient(&exact, &items));
         assert!((value - exact_value).abs() < 1e-7 * people as f64, "{model:?}: {value} against {exact_value}");
-        for (found, exact) in slopes.iter().zip(exact_slopes) {
+        for (found, exact) in gradient.iter().zip(exact_gradient) {
             assert!((found.discrimination - exact.discrimination).abs() < 0.3, "{found:?} against {exact:?}");
         }
     }
@@ -196,13 +196,13 @@ fn interpolating_on_the_score_errs_by_under_1e_7_per_person() {
 fn tables_give_the_same_likelihood_ratios() {
     let random = &mut stream(5, &[]);
     let items = random_items(ThreePl, 12, 2.0, random);
-    let design = Design::new(&responses(ThreePl, &items, 2_000, 0.1, random), ThreePl, true);
+    let arrangement = Arrangement::new(&responses(ThreePl, &items, 2_000, 0.1, random), ThreePl, true);
     let mut moved = ATOMS;
     moved[0].mean += 0.08;
     on_every_level(|| {
-        let mut likelihood = ItemLikelihood::new(&design, FINE, &items);
+        let mut likelihood = ItemLikelihood::new(&arrangement, FINE, &items);
         let gain = likelihood.value(&likelihood.on_grid(&moved)) - likelihood.value(&likelihood.on_grid(&ATOMS));
-        // A stand-in only has to be close enough for most of its proposals to pass.
+        // A surrogate only has to be close enough for most of its proposals to pass.
         for (table, tolerance) in [(likelihood.exact_table(), 1e-5), (likelihood.binned_table(&ATOMS, 32), 0.5)] {
             let found = Mixture::new(&table, &moved).ln_likelihood() - Mixture::new(&table, &ATOMS).ln_likelihood();
             assert!((found - gain).abs() < tolerance, "{found} against {gain}");

@@ -1,7 +1,8 @@
 //! Item fit: each item's mean score within groups of total score, after the S-X2 of Orlando and Thissen (2000).
 
+use super::cells::{Cell, chi_square, pooled};
 use super::tally::{GROUPS, Tally};
-use super::{Cell, Check, FALSE_ALARM, adjusted, chi_square, list, pooled};
+use super::verdict::{Check, FALSE_ALARM, adjusted, list};
 use crate::data::ItemLabel;
 use crate::table::Table;
 use crate::words::count;

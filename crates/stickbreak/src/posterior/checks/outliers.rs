@@ -3,71 +3,59 @@
 //! A Dirichlet process explains any stray unit by giving it a cluster of its own, so the unit is first taken out of
 //! its cluster, and the draws are weighted as if it had been left out of the fit.
 
-use super::{Check, FALSE_ALARM, adjusted, list, two_sided};
-use crate::data::Dataset;
-use crate::measurement::Groups;
-use crate::measurement::direct::Law;
+use super::verdict::{Check, FALSE_ALARM, adjusted, list, two_sided};
+use crate::Record;
+use crate::data::Patterns;
+use crate::data::laws::{Estimate, Law, Shortcut};
 use crate::numerics::normal;
-use crate::numerics::special::logistic;
 use crate::population::{Atom, PopulationDraw};
+use crate::posterior::own;
 use crate::words::{count, number};
 
 /// The smallest tail that is told apart from none.
 const TINY: f64 = 1e-300;
 
-/// The draws to use. The more units there are, the less one draw differs from the next.
-pub(super) fn draws_for(units: usize) -> usize {
-    (20_000 / units).clamp(12, 400)
-}
-
 /// An observation's normal score under one kernel, and the variance of its rough estimate there.
 ///
 /// For a count this is the signed root of the deviance, at the latent value that best reconciles it with the kernel.
-pub(super) fn score(law: Law, pair: [f64; 2], atom: &Atom) -> (f64, f64) {
-    let [rough, noise] = law.rough(pair);
+pub(super) fn score(law: &dyn Law, row: &[f64], atom: &Atom) -> (f64, f64) {
+    let [rough, noise] = law.rough(row);
     let spread = atom.variance + noise;
-    if law == Law::Normal {
+    if law.shortcut() == Some(Shortcut::Normal) {
         return ((rough - atom.mean) / spread.sqrt(), spread);
     }
-    let [events, size] = pair;
-    // The expected events, the expected others, and the variance of the count.
-    let moments = |theta: f64| match law {
-        Law::Binomial => {
-            let [chance, rest] = [theta, -theta].map(logistic);
-            (size * chance, size * rest, size * chance * rest)
+    // The distance from `mean` to the mode under a kernel with this variance.
+    let climb = |mean: f64, variance: f64| {
+        let mut shift = (rough - mean) * variance / (variance + noise);
+        for _ in 0..50 {
+            let [_, gradient, information] = law.curve(row, mean + shift);
+            let step = (variance * gradient - shift) / (variance * information + 1.0);
+            shift += step.clamp(-1.0, 1.0);
+            if step * step < 1e-6 * variance.min(noise).max(1e-12) {
+                break;
+            }
         }
-        _ => (size * theta.exp(), 0.0, size * theta.exp()),
+        shift
     };
-    let mut shift = (rough - atom.mean) * atom.variance / spread;
-    for _ in 0..50 {
-        let (expected, _, information) = moments(atom.mean + shift);
-        let step = (atom.variance * (events - expected) - shift) / (atom.variance * information + 1.0);
-        shift += step.clamp(-1.0, 1.0);
-        if step * step < 1e-6 * atom.variance.min(noise).max(1e-12) {
-            break;
-        }
-    }
-    let (expected, expected_others, information) = moments(atom.mean + shift);
-    let side =
-        |count: f64, mean: f64| 2.0 * (if count > 0.0 { count * (count / mean).ln() } else { 0.0 } - count + mean);
-    let others = if law == Law::Binomial { side(size - events, expected_others) } else { 0.0 };
+    let (shift, is_at_an_end) = (climb(atom.mean, atom.variance), law.is_at_an_end(row));
+    let [height, gradient, information] = law.curve(row, atom.mean + shift);
+    let peak = if is_at_an_end { -law.ln_constant(row) } else { law.curve(row, rough + climb(rough, 1e12 * noise))[0] };
     let penalty = if atom.variance > 0.0 { shift * shift / atom.variance } else { 0.0 };
-    let deviance = (side(events, expected) + others + penalty).max(0.0);
+    let deviance = (2.0 * (peak - height) + penalty).max(0.0);
     // The root overstates a count at the end of its range, whose tail is simply half of its own chance.
-    let is_at_an_end = events == 0.0 || (law == Law::Binomial && events == size);
     let chance = (-0.5 * deviance).exp() / (1.0 + atom.variance * information).sqrt();
     let distance = if is_at_an_end && chance > TINY { normal::quantile(0.5 * chance) } else { deviance.sqrt() };
-    (distance.copysign(events - expected), spread)
+    (distance.copysign(gradient), spread)
 }
 
 /// One unit's normal score. NaN if there are no other units.
-fn unit_score(law: Law, pair: [f64; 2], draws: &[&PopulationDraw]) -> f64 {
+fn unit_score<'a>(law: &dyn Law, row: &[f64], offset: f64, draws: impl Iterator<Item = &'a PopulationDraw>) -> f64 {
     let (mut below, mut above) = (0.0, 0.0);
     let mut scores = Vec::new();
     for draw in draws {
         scores.clear();
         scores.extend(draw.atoms.iter().take(draw.sizes.len()).map(|atom| {
-            let (z, spread) = score(law, pair, atom);
+            let (z, spread) = score(law, row, &Atom { mean: atom.mean + offset, ..*atom });
             (z, atom.weight * (-0.5 * z * z).exp() / spread.sqrt())
         }));
         let own = (0..scores.len()).max_by(|&a, &b| scores[a].1.total_cmp(&scores[b].1));
@@ -83,10 +71,21 @@ fn unit_score(law: Law, pair: [f64; 2], draws: &[&PopulationDraw]) -> f64 {
     if tail.is_nan() { tail } else { normal::quantile(tail.max(TINY)).copysign(below - above) }
 }
 
-pub(super) fn check(data: &Dataset, law: Law, pairs: &[[f64; 2]], groups: &Groups, draws: &[&PopulationDraw]) -> Check {
-    let of_group: Vec<f64> = groups.examples.iter().map(|&unit| unit_score(law, pairs[unit], draws)).collect();
-    let z: Vec<f64> = groups.spread(&of_group).collect();
-    let p: Vec<f64> = z.iter().map(|&z| adjusted(two_sided(z), pairs.len())).collect();
+pub(super) fn check(fit: &Record) -> Check {
+    let (data, patterns) = (fit.data(), Patterns::identical(fit.data()));
+    // The more units there are, the less one draw differs from the next.
+    let draws: Vec<_> = fit.some_draws((20_000 / patterns.len()).clamp(12, 400)).map(|draw| draw.1).collect();
+    let own = own::estimates(fit, data);
+    let of_unit = |&unit: &usize| {
+        let (own, draws) = (own[unit], draws.iter().map(|populations| &populations[data.group_of(unit)]));
+        match data.kind().law().filter(|_| data.structure.nesting.is_none()) {
+            Some(law) => unit_score(law, data.observations.row(unit), own.offset + data.offset_of(unit), draws),
+            None => unit_score(&Estimate, &[own.residual, own.noise], 0.0, draws),
+        }
+    };
+    let of_pattern: Vec<f64> = patterns.examples.iter().map(of_unit).collect();
+    let z: Vec<f64> = patterns.spread(&of_pattern).collect();
+    let p: Vec<f64> = z.iter().map(|&z| adjusted(two_sided(z), data.units())).collect();
     let name = |unit: usize| data.ids.as_ref().map_or_else(|| (unit + 1).to_string(), |ids| ids[unit].clone());
     let describe = |&unit: &usize| format!("unit {} (z = {})", name(unit), number(z[unit]));
     let by_distance = |&a: &usize, &b: &usize| z[b].abs().total_cmp(&z[a].abs());

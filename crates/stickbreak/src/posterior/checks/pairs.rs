@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::responses::OnGrid;
-use super::{Check, FALSE_ALARM, adjusted, list, two_sided};
+use super::on_grid::OnGrid;
+use super::verdict::{Check, FALSE_ALARM, adjusted, list, two_sided};
 use crate::data::{ItemLabel, Responses};
 use crate::numerics::slices::dot;
 use crate::numerics::vector::vectorised;

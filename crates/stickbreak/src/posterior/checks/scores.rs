@@ -1,7 +1,8 @@
 //! The distribution of total scores.
 
+use super::cells::{Cell, chi_square, pooled};
 use super::tally::Tally;
-use super::{Cell, Check, FALSE_ALARM, chi_square, pooled};
+use super::verdict::{Check, FALSE_ALARM};
 use crate::table::Table;
 use crate::words::{p_value, percent};
 

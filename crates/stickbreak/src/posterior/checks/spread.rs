@@ -1,22 +1,19 @@
 //! The spread and the shape of the observed values, beside those of new units with the same precisions.
 
-use rand::RngExt;
-use rand_distr::Poisson;
-
-use super::{Check, list};
-use crate::measurement::Groups;
-use crate::measurement::direct::Law;
+use super::verdict::{Check, list};
+use crate::Record;
+use crate::data::laws::Law;
+use crate::data::{Dataset, Patterns};
+use crate::diagnostics::quantile;
+use crate::measurement::Draw;
 use crate::numerics::random::{self, Random};
-use crate::numerics::special::logistic;
-use crate::population::{Atom, PopulationDraw};
-use crate::posterior::diagnostics::quantile;
 use crate::table::Table;
 use crate::words::number;
 
 /// Replicates, one per draw. A statistic outside all of them has a two-sided p-value of 1 in 200.
-pub(super) const DRAWS: usize = 400;
-/// A replicate has at most this many units, evenly spaced among the sorted observations.
-const MOST_UNITS: usize = 1_000;
+const DRAWS: usize = 400;
+/// A replicate has about this many rows at most, from units that are evenly spaced among the sorted ones.
+const MOST_ROWS: usize = 1_000;
 
 const NAMES: [&str; 4] = ["standard deviation", "interquartile range", "skewness", "Cochran's Q"];
 
@@ -37,44 +34,50 @@ fn statistics(rough: &[[f64; 2]], values: &mut Vec<f64>) -> [f64; 4] {
     [sd, upper - lower, skewness, weighted(&|x| (x - pooled).powi(2))]
 }
 
-/// A new unit from the population, observed as precisely as one whose second number is `size`.
-fn replicate(law: Law, size: f64, atoms: &[Atom], random: &mut Random) -> [f64; 2] {
-    let mut level = random::uniform(random);
-    let picked = atoms.iter().find(|atom| {
-        level -= atom.weight;
-        level <= 0.0
+/// Appends the rough estimates of a new unit from the population, observed as precisely as this one.
+fn replicate(fit: &Record, law: &dyn Law, unit: usize, draw: &Draw, rough: &mut Vec<[f64; 2]>, random: &mut Random) {
+    let (data, parameters) = (fit.data(), &draw.parameters);
+    let atoms = draw.populations[data.group_of(unit)];
+    let atom = atoms[random::pick(atoms.iter().map(|atom| atom.weight), 1.0, random).unwrap_or(0)];
+    let value = atom.mean + atom.variance.sqrt() * random::normal(random);
+    data.each_row(unit, |row| {
+        let mut predictor =
+            value + data.offset_of(row) + fit.model().offset(data.covariates_of(row), &parameters.coefficients);
+        if parameters.residual_sd > 0.0 {
+            predictor += parameters.residual_sd * random::normal(random);
+        }
+        let (mut numbers, width) = ([0.0; 4], law.width());
+        numbers[..width].copy_from_slice(data.observations.row(row));
+        law.replicate(&mut numbers[..width], predictor, random);
+        rough.push(law.rough(&numbers[..width]));
     });
-    let Atom { mean, variance, .. } = *picked.unwrap_or(&atoms[0]);
-    let noise = if law == Law::Normal { size } else { 0.0 };
-    let theta = mean + (variance + noise).sqrt() * random::normal(random);
-    let first = match law {
-        Law::Normal => theta,
-        Law::Binomial => random::binomial(random, size as u64, logistic(theta)) as f64,
-        Law::Poisson => Poisson::new((size * theta.exp()).min(1e15)).map_or(0.0, |law| random.sample(law)),
-    };
-    [first, size]
 }
 
-pub(super) fn check(
-    law: Law,
-    pairs: &[[f64; 2]],
-    groups: &Groups,
-    draws: &[&PopulationDraw],
-    random: &mut Random,
-) -> Check {
-    let sorted =
-        groups.examples.iter().zip(&groups.counts).flat_map(|(&unit, &n)| std::iter::repeat_n(pairs[unit], n as usize));
-    let stride = pairs.len().div_ceil(MOST_UNITS);
-    let units: Vec<[f64; 2]> = sorted.skip(stride / 2).step_by(stride).collect();
-    let (mut rough, mut buffer): (Vec<_>, _) = (units.iter().map(|&pair| law.rough(pair)).collect(), Vec::new());
-    let observed = statistics(&rough, &mut buffer);
-    let mut replicates = [const { Vec::new() }; NAMES.len()];
-    for draw in draws {
-        for (rough, [_, size]) in rough.iter_mut().zip(&units) {
-            *rough = law.rough(replicate(law, *size, &draw.atoms, random));
-        }
-        let found = replicates.iter_mut().zip(statistics(&rough, &mut buffer));
-        found.filter(|(_, value)| value.is_finite()).for_each(|(values, value)| values.push(value));
+fn observed_rough(data: &Dataset, law: &dyn Law, units: impl Iterator<Item = usize>) -> Vec<[f64; 2]> {
+    let mut rough = Vec::new();
+    units.for_each(|unit| data.each_row(unit, |row| rough.push(law.rough(data.observations.row(row)))));
+    rough
+}
+
+pub(super) fn check(fit: &Record, random: &mut Random) -> Check {
+    let (data, patterns) = (fit.data(), Patterns::identical(fit.data()));
+    let law = data.kind().law().expect("a test has checks of its own");
+    let stride = data.observations.rows().div_ceil(MOST_ROWS).min(data.units().div_ceil(20));
+    let units: Vec<usize> = patterns.sorted_units().skip(stride / 2).step_by(stride).collect();
+    let (mut rough, mut buffer) = (observed_rough(data, law, units.iter().copied()), Vec::new());
+    let mut observed = statistics(&rough, &mut buffer);
+    // Q is a sum over all the rows, so that of a replicate is scaled up as the sampled rows' own would have to be.
+    let whole = statistics(&observed_rough(data, law, patterns.sorted_units()), &mut buffer)[3];
+    let factors = [1.0, 1.0, 1.0, if observed[3] > 0.0 { whole / observed[3] } else { 1.0 }];
+    observed[3] *= factors[3];
+    let (mut replicates, draws) = ([const { Vec::new() }; NAMES.len()], fit.thinned(DRAWS));
+    for draw in draws.iter().cycle().take(DRAWS) {
+        rough.clear();
+        units.iter().for_each(|&unit| replicate(fit, law, unit, draw, &mut rough, random));
+        let found = replicates.iter_mut().zip(statistics(&rough, &mut buffer)).zip(factors);
+        found
+            .filter(|((_, value), _)| value.is_finite())
+            .for_each(|((values, value), factor)| values.push(factor * value));
     }
     replicates.iter_mut().for_each(|values| values.sort_by(f64::total_cmp));
 

@@ -2,11 +2,11 @@
 
 use rand::Rng;
 
-use super::responses::OnGrid;
+use super::on_grid::OnGrid;
 use crate::data::{Answer, Responses};
 use crate::numerics::random::{self, Random};
 
-/// Groups of about equal size, by the share of the possible score.
+/// Patterns of about equal size, by the share of the possible score.
 pub(super) const GROUPS: usize = 8;
 /// Shares of the possible score are told apart to one part in this many.
 const STEPS: usize = 1000;

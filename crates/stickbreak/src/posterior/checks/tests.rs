@@ -1,7 +1,7 @@
 //! The approximations inside the checks, against exact sums.
 
-use super::{outliers, pairs, two_sided};
-use crate::measurement::direct::Law;
+use super::{outliers, pairs, verdict::two_sided};
+use crate::data::Kind;
 use crate::numerics::normal;
 use crate::population::Atom;
 
@@ -41,14 +41,14 @@ fn the_score_of_a_pair_follows_fishers_exact_test() {
 #[test]
 fn the_score_of_a_count_follows_its_exact_mid_p_value() {
     let cases = [
-        (Law::Binomial, 30.0, -1.0, 0.2),
-        (Law::Binomial, 200.0, 2.0, 0.05),
-        (Law::Poisson, 4.0, 1.0, 0.1),
-        (Law::Poisson, 1.0, -4.0, 0.0),
+        (Kind::Binomial, 30.0, -1.0, 0.2),
+        (Kind::Binomial, 200.0, 2.0, 0.05),
+        (Kind::Poisson, 4.0, 1.0, 0.1),
+        (Kind::Poisson, 1.0, -4.0, 0.0),
     ];
     for (law, size, mean, variance) in cases {
         let given = |events: f64, theta: f64| match law {
-            Law::Binomial => (ln_choose(size, events) + events * theta - size * theta.exp().ln_1p()).exp(),
+            Kind::Binomial => (ln_choose(size, events) + events * theta - size * theta.exp().ln_1p()).exp(),
             _ => (events * (size.ln() + theta) - size * theta.exp() - libm::lgamma(events + 1.0)).exp(),
         };
         let nodes = (-100..=100).map(|node| f64::from(node) / 10.0);
@@ -56,11 +56,12 @@ fn the_score_of_a_count_follows_its_exact_mid_p_value() {
             nodes.clone().map(|z| 0.1 * normal::density(z) * given(events, mean + f64::sqrt(variance) * z)).sum::<f64>()
         };
         let mut below = 0.0;
-        for events in (0..=if law == Law::Binomial { size as u32 } else { 200 }).map(f64::from) {
+        for events in (0..=if law == Kind::Binomial { size as u32 } else { 200 }).map(f64::from) {
             let mid = below + 0.5 * chance(events);
             below += chance(events);
             if (1e-7..1.0 - 1e-7).contains(&mid) {
-                let (ours, _) = outliers::score(law, [events, size], &Atom { weight: 1.0, mean, variance });
+                let (ours, _) =
+                    outliers::score(law.law().unwrap(), &[events, size], &Atom { weight: 1.0, mean, variance });
                 assert!(
                     (ours - normal::quantile(mid)).abs() < 0.3,
                     "{events} of {size}: {ours}, not {}",

@@ -7,7 +7,7 @@ mod pareto;
 #[cfg(test)]
 mod tests;
 
-use super::diagnostics::Diagnoser;
+use crate::diagnostics::Diagnoser;
 
 /// The fewest ratios to which a tail is fitted.
 const SHORTEST_TAIL: usize = 5;

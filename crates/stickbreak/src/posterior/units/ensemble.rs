@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use rand::RngExt;
 
-use crate::measurement::{Draw, Groups, Scorer};
+use crate::data::Patterns;
+use crate::measurement::{Draw, Scorer};
 use crate::numerics::random::{Random, stream, uniform};
 use crate::numerics::slices::sort_key;
 use crate::options::UnitOptions;
 
 /// Up to this many units, each has a sample of its own in every round, and ranks are exactly distributed.
-/// Beyond it a large group is stood for by evenly spaced quantiles, which leaves out the little noise that the
+/// Beyond it a large pattern is stood for by evenly spaced quantiles, which leaves out the little noise that the
 /// other units' luck adds to a rank.
 const EXACT_UNITS: usize = 2_000;
 
@@ -26,7 +27,7 @@ pub(super) struct Sample {
 }
 
 pub(super) struct Ensemble {
-    /// Each group's conditional mean and variance.
+    /// Each pattern's conditional mean and variance.
     pub moments: Vec<(f64, f64)>,
     pub samples: Vec<Sample>,
     /// Evenly spaced order statistics.
@@ -36,8 +37,8 @@ pub(super) struct Ensemble {
     pub variance_of_mean: f64,
 }
 
-/// How many samples each group gets, and in how many rounds.
-pub(super) struct Design {
+/// How many samples each pattern gets, and in how many rounds.
+pub(super) struct Scheme {
     /// A power of two.
     pub rounds: usize,
     pub cut: f64,
@@ -47,14 +48,14 @@ pub(super) struct Design {
     key: u64,
 }
 
-impl Design {
-    pub fn new(groups: &Groups, is_observed: bool, options: &UnitOptions, mut random: Random) -> Self {
-        let units = groups.of_unit.len();
-        let most = if units <= EXACT_UNITS { units } else { EXACT_UNITS.div_ceil(groups.len()) };
+impl Scheme {
+    pub fn new(patterns: &Patterns, is_observed: bool, options: &UnitOptions, mut random: Random) -> Self {
+        let units = patterns.of_unit.len();
+        let most = if units <= EXACT_UNITS { units } else { EXACT_UNITS.div_ceil(patterns.len()) };
         let mut starts = vec![0];
-        groups.counts.iter().for_each(|&count| starts.push(starts[starts.len() - 1] + most.min(count as usize)));
+        patterns.counts.iter().for_each(|&count| starts.push(starts[starts.len() - 1] + most.min(count as usize)));
         let rounds =
-            if is_observed { 1 } else { (100_000 / starts[groups.len()]).next_power_of_two().clamp(256, 2_048) };
+            if is_observed { 1 } else { (100_000 / starts[patterns.len()]).next_power_of_two().clamp(256, 2_048) };
         let pooled = if is_observed { units } else { (units / 8).clamp(units.min(100), 2_048) };
         let top = units as f64 * options.top.unwrap_or(10.0) / 100.0;
         Self { rounds, cut: options.cut.unwrap_or(0.0), top, starts, pooled, key: random.random() }
@@ -65,8 +66,8 @@ impl Design {
         self.starts[self.starts.len() - 1]
     }
 
-    pub fn slots(&self, group: usize) -> Range<usize> {
-        self.starts[group]..self.starts[group + 1]
+    pub fn slots(&self, pattern: usize) -> Range<usize> {
+        self.starts[pattern]..self.starts[pattern + 1]
     }
 
     /// A uniform level. Over the rounds a slot visits every stratum once, in an order of its own: a Latin hypercube.
@@ -84,12 +85,12 @@ impl Design {
     }
 
     pub fn sample(&self, scorer: &dyn Scorer, draw: &Draw, round: usize) -> Ensemble {
-        let (groups, random) = (scorer.groups(), &mut stream(self.key, &[round as u64]));
-        let units = groups.of_unit.len() as f64;
-        let (mut moments, mut samples) = (Vec::with_capacity(groups.len()), Vec::with_capacity(self.size()));
+        let (patterns, random) = (scorer.patterns(), &mut stream(self.key, &[round as u64]));
+        let units = patterns.of_unit.len() as f64;
+        let (mut moments, mut samples) = (Vec::with_capacity(patterns.len()), Vec::with_capacity(self.size()));
         let (mut mean, mut variance_of_mean, mut levels) = (0.0, 0.0, Vec::new());
-        scorer.conditionals(draw, &mut |group, conditional| {
-            let (slots, count) = (self.slots(group), f64::from(groups.counts[group]));
+        scorer.conditionals(draw, &mut |pattern, conditional| {
+            let (slots, count) = (self.slots(pattern), f64::from(patterns.counts[pattern]));
             let (own, length) = (conditional.moments(), slots.len() as f64);
             moments.push(own);
             mean += count * own.0 / units;

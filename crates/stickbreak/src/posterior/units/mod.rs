@@ -10,20 +10,22 @@ mod tally;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use crate::data::{Dataset, Observations};
-use crate::measurement::{Groups, Scorer};
+use crate::data::Dataset;
+use crate::data::Patterns;
+use crate::measurement::Scorer;
 use crate::numerics::random::stream;
+use crate::numerics::threads::in_pool;
 use crate::options::UnitOptions;
 use crate::population::law;
-use crate::sampler::{Monitor, in_pool};
+use crate::sampler::Monitor;
 use crate::table::Table;
 use crate::{
-    Error, Fit, Result,
+    Error, Record, Result,
     flag::{CUT, PLAUSIBLE_VALUES, TOP},
     limits, require,
 };
-use ensemble::Design;
-use tally::Tally;
+use ensemble::Scheme;
+use tally::Running;
 
 /// Keys of random streams, apart from the chains' own.
 const ENSEMBLE: u64 = u64::MAX;
@@ -53,155 +55,142 @@ impl UnitOptions {
 
 /// What the pass over the draws leaves.
 struct Pass {
-    tallies: Vec<Tally>,
+    running: Vec<Running>,
     /// An even sample of all units' values in all draws, sorted.
     pooled: Vec<f64>,
     /// The posterior variance of the units' mean.
     variance_of_mean: f64,
 }
 
-impl Fit {
-    /// The estimates of the units that were fitted.
-    pub fn units(&self, options: &UnitOptions, monitor: &dyn Monitor) -> Result<UnitEstimates> {
-        self.score(&self.data, options, monitor)
-    }
-
-    /// The estimates of any units under this posterior, which they do not change. Ranks, `cb` and `gr` are among them.
-    pub fn score(&self, data: &Dataset, options: &UnitOptions, monitor: &dyn Monitor) -> Result<UnitEstimates> {
-        options.check()?;
-        data.check()?;
-        let scorer = self.scorer(&data.observations)?;
-        in_pool(self.options.effort.threads, || {
-            let is_observed = matches!(data.observations, Observations::Values(_));
-            let design = Design::new(scorer.groups(), is_observed, options, stream(self.seed(), &[ENSEMBLE]));
-            let pass = self.pass(scorer.as_ref(), &design, monitor)?;
-            let mut estimates = self.estimates(data, scorer.groups(), &design, pass);
-            estimates.table = self.with_observations(estimates.table, &data.observations, scorer.groups());
-            let count = options.plausible_values.unwrap_or(0);
-            let draws = self.thinned(count);
-            for index in 0..count {
-                let values = plausible::values(
-                    scorer.as_ref(),
-                    &draws[index % draws.len()],
-                    &mut stream(self.seed(), &[PLAUSIBLE, index as u64]),
-                );
-                estimates.table = estimates.table.with_numbers(format!("pv{}", index + 1), values);
-            }
-            Ok(estimates)
-        })
-    }
-
-    fn pass(&self, scorer: &dyn Scorer, design: &Design, monitor: &dyn Monitor) -> Result<Pass> {
-        let draws = self.thinned(design.rounds);
-        let mut tallies: Vec<_> =
-            (0..scorer.groups().len()).map(|group| Tally::new(design.rounds * design.slots(group).len())).collect();
-        let (mut pooled, mut means, mut within) = (Vec::new(), Vec::new(), 0.0);
-        let batch = (100_000 / design.size()).max(rayon::current_num_threads().min(8));
-        for rounds in (0..design.rounds).collect::<Vec<_>>().chunks(batch) {
-            if monitor.interrupted() {
-                return Err(Error::Interrupted);
-            }
-            let ensembles: Vec<_> = rounds
-                .par_iter()
-                .map(|&round| design.sample(scorer, &draws[round * draws.len() / design.rounds], round))
-                .collect();
-            tallies.par_iter_mut().enumerate().for_each(|(group, tally)| {
-                ensembles.iter().for_each(|ensemble| {
-                    tally.add(ensemble.moments[group], &ensemble.samples[design.slots(group)], design.cut)
-                });
-            });
-            for ensemble in ensembles {
-                pooled.extend(ensemble.pooled);
-                means.push(ensemble.mean);
-                within += ensemble.variance_of_mean / design.rounds as f64;
-            }
+/// The estimates of any units under this posterior, which they do not change. Ranks, `cb` and `gr` are among them.
+pub fn score(fit: &Record, data: &Dataset, options: &UnitOptions, monitor: &dyn Monitor) -> Result<UnitEstimates> {
+    options.check()?;
+    data.check()?;
+    let scorer = fit.scorer(data)?;
+    in_pool(fit.options().effort.threads, || {
+        let scheme = Scheme::new(scorer.patterns(), data.is_observed(), options, stream(fit.seed(), &[ENSEMBLE]));
+        let pass = pass(fit, scorer.as_ref(), &scheme, monitor)?;
+        let mut estimates = estimates(fit, data, scorer.patterns(), &scheme, pass);
+        estimates.table = with_observations(fit, estimates.table, data, scorer.patterns());
+        let count = options.plausible_values.unwrap_or(0);
+        let draws = fit.thinned(count);
+        for index in 0..count {
+            let values = plausible::values(
+                scorer.as_ref(),
+                &draws[index % draws.len()],
+                &mut stream(fit.seed(), &[PLAUSIBLE, index as u64]),
+            );
+            estimates.table = estimates.table.with_numbers(format!("pv{}", index + 1), values);
         }
-        pooled.sort_unstable_by(f64::total_cmp);
-        let mean = means.iter().sum::<f64>() / means.len() as f64;
-        let between = means.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / means.len() as f64;
-        Ok(Pass { tallies, pooled, variance_of_mean: within + between })
-    }
+        Ok(estimates)
+    })
+}
 
-    fn estimates(&self, data: &Dataset, groups: &Groups, design: &Design, pass: Pass) -> UnitEstimates {
-        let summaries: Vec<_> = pass.tallies.into_par_iter().map(|tally| tally.finish(design.rounds)).collect();
-        let units = data.units() as f64;
-        let total = |value: &dyn Fn(&tally::Summary) -> f64| {
-            summaries.iter().zip(&groups.counts).map(|(summary, &count)| f64::from(count) * value(summary)).sum::<f64>()
-        };
-        let centre = total(&|summary| summary.mean) / units;
-        let (squares, variances) =
-            (total(&|summary| (summary.mean - centre).powi(2)), total(&|summary| summary.variance));
-        let centred_variances = (variances - units * pass.variance_of_mean).max(0.0);
-        let stretch =
-            if squares > 0.0 && summaries.len() > 1 { (1.0 + centred_variances / squares).sqrt() } else { 1.0 };
-        let column = |value: &dyn Fn(&tally::Summary) -> f64| {
-            groups.of_unit.iter().map(|&group| value(&summaries[group as usize])).collect::<Vec<_>>()
-        };
-        let ranks = column(&|summary| summary.rank);
-        let table = data
-            .id_table()
-            .with_numbers("pm", column(&|summary| summary.mean))
-            .with_numbers("sd", column(&|summary| summary.variance.sqrt()))
-            .with_numbers("lower", column(&|summary| summary.interval[0]))
-            .with_numbers("upper", column(&|summary| summary.interval[1]))
-            .with_numbers("cb", column(&|summary| summary.mean + (stretch - 1.0) * (summary.mean - centre)))
-            .with_numbers("gr", self.triple_goal(data, &ranks, &pass.pooled))
-            .with_numbers("rank", ranks)
-            .with_numbers("rank_lower", column(&|summary| summary.rank_interval[0]))
-            .with_numbers("rank_upper", column(&|summary| summary.rank_interval[1]))
-            .with_numbers("p_above", column(&|summary| summary.above))
-            .with_numbers("p_top", column(&|summary| summary.top));
-        let variance = squares / (units - 1.0);
-        UnitEstimates { table, reliability: variance / (variance + variances / units) }
-    }
-
-    /// Gives the unit whose expected rank is Rth the (2R - 1) / 2J quantile of all the posteriors pooled.
-    ///
-    /// Ties are shuffled by the seed. Units with identifiers are first put in the order of those, so that each gets
-    /// the same value wherever its row is.
-    fn triple_goal(&self, data: &Dataset, ranks: &[f64], pooled: &[f64]) -> Vec<f64> {
-        let mut order: Vec<_> = (0..ranks.len()).collect();
-        if let Some(ids) = &data.ids {
-            order.par_sort_by_key(|&unit| &ids[unit]);
+fn pass(fit: &Record, scorer: &dyn Scorer, scheme: &Scheme, monitor: &dyn Monitor) -> Result<Pass> {
+    let draws = fit.thinned(scheme.rounds);
+    let mut running: Vec<_> =
+        (0..scorer.patterns().len()).map(|pattern| Running::new(scheme.rounds * scheme.slots(pattern).len())).collect();
+    let (mut pooled, mut means, mut within) = (Vec::new(), Vec::new(), 0.0);
+    let batch = (100_000 / scheme.size()).max(rayon::current_num_threads().min(8));
+    for rounds in (0..scheme.rounds).collect::<Vec<_>>().chunks(batch) {
+        if monitor.interrupted() {
+            return Err(Error::Interrupted);
         }
-        order.shuffle(&mut stream(self.seed(), &[TIES]));
-        let mut order: Vec<_> = order.into_iter().map(|unit| (ranks[unit], unit)).collect();
-        order.par_sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut values = vec![0.0; ranks.len()];
-        for (place, (_, unit)) in order.into_iter().enumerate() {
-            let position = ((place as f64 + 0.5) * pooled.len() as f64 / ranks.len() as f64 - 0.5).max(0.0);
-            let (below, above) = (pooled[position as usize], pooled[(position as usize + 1).min(pooled.len() - 1)]);
-            values[unit] = below + position.fract() * (above - below);
-        }
-        values
-    }
-
-    /// Adds what each unit's own data say. Shrinkage is the posterior mean of the sampling variance over itself plus
-    /// the population's variance: 0 for a unit that keeps its own estimate and 1 for one that is given the centre.
-    fn with_observations(&self, table: Table, observations: &Observations, groups: &Groups) -> Table {
-        if let Some(responses) = observations.responses() {
-            let score =
-                |answers: &[crate::data::Answer]| answers.iter().map(|answer| usize::from(answer.category)).sum();
-            return table
-                .with_counts("answered", responses.people().map(<[_]>::len))
-                .with_counts("score", responses.people().map(score));
-        }
-        let Some(rough) = observations.rough_estimates().filter(|_| !matches!(observations, Observations::Values(_)))
-        else {
-            return table;
-        };
-        let variances: Vec<_> = self
-            .thinned((4_000_000 / groups.len()).clamp(64, 4_000))
-            .iter()
-            .map(|draw| law::moments(draw.atoms).1)
+        let ensembles: Vec<_> = rounds
+            .par_iter()
+            .map(|&round| scheme.sample(scorer, &draws[round * draws.len() / scheme.rounds], round))
             .collect();
-        let shrinkage = |noise: f64| {
-            variances.iter().map(|variance| noise / (noise + variance)).sum::<f64>() / variances.len() as f64
-        };
-        let shrinkages: Vec<_> = groups.examples.iter().map(|&unit| shrinkage(rough[unit][1])).collect();
-        table
-            .with_numbers("estimate", rough.iter().map(|pair| pair[0]))
-            .with_numbers("se", rough.iter().map(|pair| pair[1].sqrt()))
-            .with_numbers("shrinkage", groups.spread(&shrinkages))
+        running.par_iter_mut().enumerate().for_each(|(pattern, tally)| {
+            ensembles.iter().for_each(|ensemble| {
+                tally.add(ensemble.moments[pattern], &ensemble.samples[scheme.slots(pattern)], scheme.cut)
+            });
+        });
+        for ensemble in ensembles {
+            pooled.extend(ensemble.pooled);
+            means.push(ensemble.mean);
+            within += ensemble.variance_of_mean / scheme.rounds as f64;
+        }
     }
+    pooled.sort_unstable_by(f64::total_cmp);
+    let mean = means.iter().sum::<f64>() / means.len() as f64;
+    let between = means.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / means.len() as f64;
+    Ok(Pass { running, pooled, variance_of_mean: within + between })
+}
+
+fn estimates(fit: &Record, data: &Dataset, patterns: &Patterns, scheme: &Scheme, pass: Pass) -> UnitEstimates {
+    let summaries: Vec<_> = pass.running.into_par_iter().map(|tally| tally.finish(scheme.rounds)).collect();
+    let units = data.units() as f64;
+    let total = |value: &dyn Fn(&tally::Summary) -> f64| {
+        summaries.iter().zip(&patterns.counts).map(|(summary, &count)| f64::from(count) * value(summary)).sum::<f64>()
+    };
+    let centre = total(&|summary| summary.mean) / units;
+    let (squares, variances) = (total(&|summary| (summary.mean - centre).powi(2)), total(&|summary| summary.variance));
+    let centred_variances = (variances - units * pass.variance_of_mean).max(0.0);
+    let stretch = if squares > 0.0 && summaries.len() > 1 { (1.0 + centred_variances / squares).sqrt() } else { 1.0 };
+    let column = |value: &dyn Fn(&tally::Summary) -> f64| {
+        patterns.of_unit.iter().map(|&pattern| value(&summaries[pattern as usize])).collect::<Vec<_>>()
+    };
+    let ranks = column(&|summary| summary.rank);
+    let table = data
+        .id_table()
+        .with_numbers("pm", column(&|summary| summary.mean))
+        .with_numbers("sd", column(&|summary| summary.variance.sqrt()))
+        .with_numbers("lower", column(&|summary| summary.interval[0]))
+        .with_numbers("upper", column(&|summary| summary.interval[1]))
+        .with_numbers("cb", column(&|summary| summary.mean + (stretch - 1.0) * (summary.mean - centre)))
+        .with_numbers("gr", triple_goal(fit, data, &ranks, &pass.pooled))
+        .with_numbers("rank", ranks)
+        .with_numbers("rank_lower", column(&|summary| summary.rank_interval[0]))
+        .with_numbers("rank_upper", column(&|summary| summary.rank_interval[1]))
+        .with_numbers("p_above", column(&|summary| summary.above))
+        .with_numbers("p_top", column(&|summary| summary.top));
+    let variance = squares / (units - 1.0);
+    UnitEstimates { table, reliability: variance / (variance + variances / units) }
+}
+
+/// Gives the unit whose expected rank is Rth the (2R - 1) / 2J quantile of all the posteriors pooled.
+///
+/// Ties are shuffled by the seed. Units with identifiers are first put in the order of those, so that each gets
+/// the same value wherever its row is.
+fn triple_goal(fit: &Record, data: &Dataset, ranks: &[f64], pooled: &[f64]) -> Vec<f64> {
+    let mut order: Vec<_> = (0..ranks.len()).collect();
+    if let Some(ids) = &data.ids {
+        order.par_sort_by_key(|&unit| &ids[unit]);
+    }
+    order.shuffle(&mut stream(fit.seed(), &[TIES]));
+    let mut order: Vec<_> = order.into_iter().map(|unit| (ranks[unit], unit)).collect();
+    order.par_sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut values = vec![0.0; ranks.len()];
+    for (place, (_, unit)) in order.into_iter().enumerate() {
+        let position = ((place as f64 + 0.5) * pooled.len() as f64 / ranks.len() as f64 - 0.5).max(0.0);
+        let (below, above) = (pooled[position as usize], pooled[(position as usize + 1).min(pooled.len() - 1)]);
+        values[unit] = below + position.fract() * (above - below);
+    }
+    values
+}
+
+/// Adds what each unit's own data say. Shrinkage is the posterior mean of the sampling variance over itself plus
+/// the population's variance: 0 for a unit that keeps its own estimate and 1 for one that is given the centre.
+fn with_observations(fit: &Record, table: Table, data: &Dataset, patterns: &Patterns) -> Table {
+    if let Some(responses) = data.observations.responses() {
+        let score = |answers: &[crate::data::Answer]| answers.iter().map(|answer| usize::from(answer.category)).sum();
+        return table
+            .with_counts("answered", responses.people().map(<[_]>::len))
+            .with_counts("score", responses.people().map(score));
+    }
+    if data.is_observed() {
+        return table;
+    }
+    let (own, draws) = (super::own::estimates(fit, data), fit.thinned((4_000_000 / patterns.len()).clamp(64, 4_000)));
+    let of_group = |group: usize| draws.iter().map(|draw| law::moments(draw.populations[group]).1).collect();
+    let variances: Vec<Vec<f64>> = (0..fit.weight_laws().len()).map(of_group).collect();
+    let shrinkage = |&unit: &usize| {
+        let (noise, variances) = (own[unit].noise, &variances[data.group_of(unit)]);
+        variances.iter().map(|variance| noise / (noise + variance)).sum::<f64>() / variances.len() as f64
+    };
+    let shrinkages: Vec<_> = patterns.examples.iter().map(shrinkage).collect();
+    table
+        .with_numbers("estimate", own.iter().map(|own| own.residual + own.offset))
+        .with_numbers("se", own.iter().map(|own| own.noise.sqrt()))
+        .with_numbers("shrinkage", patterns.spread(&shrinkages))
 }

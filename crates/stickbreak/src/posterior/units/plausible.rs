@@ -6,19 +6,19 @@ use crate::measurement::{Draw, Scorer};
 use crate::numerics::random::{Random, uniform};
 
 pub(super) fn values(scorer: &dyn Scorer, draw: &Draw, random: &mut Random) -> Vec<f64> {
-    let groups = scorer.groups();
-    let (mut values, mut ends) = (Vec::with_capacity(groups.of_unit.len()), Vec::with_capacity(groups.len()));
-    scorer.conditionals(draw, &mut |group, conditional| {
+    let patterns = scorer.patterns();
+    let (mut values, mut ends) = (Vec::with_capacity(patterns.of_unit.len()), Vec::with_capacity(patterns.len()));
+    scorer.conditionals(draw, &mut |pattern, conditional| {
         let start = values.len();
-        values.extend((0..groups.counts[group]).map(|_| uniform(random)));
+        values.extend((0..patterns.counts[pattern]).map(|_| uniform(random)));
         values[start..].sort_unstable_by(f64::total_cmp);
         conditional.sample(&mut values[start..]);
         values[start..].shuffle(random);
         ends.push(values.len());
     });
-    let take = |&group: &u32| {
-        ends[group as usize] -= 1;
-        values[ends[group as usize]]
+    let take = |&pattern: &u32| {
+        ends[pattern as usize] -= 1;
+        values[ends[pattern as usize]]
     };
-    groups.of_unit.iter().map(take).collect()
+    patterns.of_unit.iter().map(take).collect()
 }

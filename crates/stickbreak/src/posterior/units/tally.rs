@@ -1,4 +1,4 @@
-//! One group's running summary. Of its samples only the outer 2.5% on each side are held, which is all an interval needs.
+//! One pattern's running summary. Of its samples only the outer 2.5% on each side are held, which is all an interval needs.
 
 use std::collections::BinaryHeap;
 
@@ -42,7 +42,7 @@ impl Least {
     }
 }
 
-pub(super) struct Tally {
+pub(super) struct Running {
     samples: usize,
     /// The first conditional mean. Sums are taken about it, so that a far origin costs no digits.
     origin: f64,
@@ -72,7 +72,7 @@ fn position(samples: usize) -> f64 {
     (TAIL * samples as f64 - 0.5).max(0.0)
 }
 
-impl Tally {
+impl Running {
     /// Prepares for this many samples in all.
     pub fn new(samples: usize) -> Self {
         let tails = [(); 4]

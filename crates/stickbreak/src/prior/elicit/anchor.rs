@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::family::Family;
+use crate::numerics::threads::in_pool;
 use crate::prior::{AlphaPrior, Moments, PriorLaw, Weight};
-use crate::sampler::in_pool;
 use crate::table::Table;
 use crate::words::{figure, percent};
 use crate::{

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::data::Dataset;
-use crate::options::{FitOptions, Identify, UnitOptions};
+use crate::options::{FitOptions, Identify, Scale, UnitOptions};
 use crate::population::Affine;
 use crate::sampler::Monitor;
 use crate::simulate::{Design, ESTIMATORS, Instrument, LOSSES, losses};
@@ -94,7 +94,12 @@ impl Task {
         };
         // Identifiers decide how ties are broken, so a fit of the saved file, which has them, gives this same result.
         let ids = Some((1..=simulation.truth.len()).map(|id| id.to_string()).collect());
-        let fit = Fit::run(Dataset { ids, ..simulation.data }, &self.options, monitor)?;
+        let mut options = self.options.clone();
+        if matches!(simulation.instrument, Instrument::Test(_)) && options.items.identify != Some(Identify::Ability) {
+            // Losses are measured on the true scale, to which only the items lead.
+            options.items.scale = Some(Scale::Items);
+        }
+        let fit = Fit::run(Dataset { ids, ..simulation.data }, &options, monitor)?;
         if !fit.is_finished() {
             return Err(Error::Interrupted);
         }

@@ -1,26 +1,43 @@
 //! Simulation-based calibration (Talts et al. 2018): over data sets from the prior, the truth's rank among the draws
 //! is uniform.
+//!
+//! With `STICKBREAK_LONG_CALIBRATION` set there are enough data sets to catch a bias of a tenth of a posterior standard
+//! deviation nine times in ten.
 
 use rayon::prelude::*;
-use stickbreak::data::Observations;
+use stickbreak::data::Dataset;
+use stickbreak::model::{BaseModel, Model};
 use stickbreak::numerics::random::{Random, stream, uniform};
 use stickbreak::options::{Effort, FitOptions};
-use stickbreak::{Fit, Silent};
+use stickbreak::population::{LearnedBase, Strays};
+use stickbreak::sampler::Origin;
+use stickbreak::{Fit, Record, Silent, defaults};
 
-use super::forward::{World, item_cases};
+use super::forward::{RESIDUAL_SCALE, World, item_cases, learned_atoms};
 use super::{assert_agree, mean_and_error, options};
 
 const DATA_SETS: u64 = 120;
+const LONG_DATA_SETS: u64 = 4_500;
 const THINNING: usize = 6;
 const RANKED: usize = 9;
 
-fn calibrate(name: &str, options: &FitOptions, simulate: impl Fn(&mut Random) -> (World, Observations) + Sync) {
+/// Default priors follow the data, so these stand in their place.
+fn learned() -> LearnedBase {
+    let strays = Some(Strays::new(0.1, [0.0, 1.0, 6.0], [0.01, 4.0]));
+    LearnedBase { centre: 0.0, centre_sd: 1.0, spread_scale: 1.0, point_masses: false, strays }
+}
+
+pub fn calibrate(name: &str, options: &FitOptions, simulate: impl Fn(&mut Random) -> (World, Dataset) + Sync) {
+    let data_sets = if std::env::var_os("STICKBREAK_LONG_CALIBRATION").is_some() { LONG_DATA_SETS } else { DATA_SETS };
     let ranks = |index: u64| {
         let random = &mut stream(index, &[name.len() as u64]);
-        let (world, observations) = simulate(random);
+        let (world, data) = simulate(random);
         let effort = Effort { draws: Some(THINNING * RANKED), ..Effort::default() };
         let options = FitOptions { chains: Some(1), seed: Some(index), effort, ..options.clone() };
-        let fit = Fit::run(observations.into(), &options, &Silent).unwrap();
+        let model = defaults::resolve(&data, &options).unwrap();
+        let base = if let BaseModel::Learned(_) = model.base { BaseModel::Learned(learned()) } else { model.base };
+        let model = Model { base, residual_scale: model.residual_scale.map(|_| RESIDUAL_SCALE), ..model };
+        let fit = Fit::sample(Record::new(data, options, model).unwrap(), Origin::Dispersed, &Silent).unwrap();
         let rank = |variable: &String| {
             let (truth, draws) = (*world.variables.get(variable)?, fit.draws_of(variable)?);
             let count = |holds: &dyn Fn(f64) -> bool| {
@@ -32,7 +49,7 @@ fn calibrate(name: &str, options: &FitOptions, simulate: impl Fn(&mut Random) ->
         };
         fit.variables().iter().filter_map(rank).collect::<Vec<_>>()
     };
-    let ranks: Vec<_> = (0..DATA_SETS).into_par_iter().map(ranks).collect();
+    let ranks: Vec<_> = (0..data_sets).into_par_iter().map(ranks).collect();
     assert!(ranks[0].len() >= 2);
     for (place, (variable, _)) in ranks[0].iter().enumerate() {
         // The first catches a shifted posterior, and the second one that is too narrow or too wide.
@@ -40,7 +57,7 @@ fn calibrate(name: &str, options: &FitOptions, simulate: impl Fn(&mut Random) ->
             let (found, _) = mean_and_error(ranks.iter().map(|ranks| (ranks[place].1 - 0.5).powi(power)));
             assert_agree(
                 (found, 0.0),
-                (mean, (variance / DATA_SETS as f64).sqrt()),
+                (mean, (variance / data_sets as f64).sqrt()),
                 &format!("{name}, {variable}, moment {power}"),
             );
         }
@@ -52,12 +69,12 @@ fn item_models_are_calibrated() {
     for (name, base) in item_cases() {
         let options = options(&name);
         let model = options.items.model;
-        // With missing answers there are enough distinct rows that most fits use the stand-in likelihood.
+        // With missing answers there are enough distinct rows that most fits use the surrogate likelihood.
         let categories: &[usize] = if model.is_ordinal() { &[2, 3, 3, 2, 4] } else { &[2; 7] };
         calibrate(&name, &options, |random| {
             let world = World::draw(&options, base, categories, 120, random);
             let observations = world.responses(model, 0.12, random);
-            (world, observations)
+            (world, observations.into())
         });
     }
 }
@@ -73,6 +90,9 @@ fn effects_and_densities_are_calibrated() {
         ("values", "dpm", 300),
         ("estimates", "dpm", 300),
         ("estimates", "dp", 300),
+        ("estimates", "mfm", 30),
+        ("tables", "dpm", 16),
+        ("tables", "normal", 16),
     ];
     for (kind, family, units) in small.chain(others) {
         let base = [-0.5, 1.5, 3.0, 0.4];
@@ -80,7 +100,45 @@ fn effects_and_densities_are_calibrated() {
         calibrate(&format!("{units} {kind}, {family}"), &options, |random| {
             let world = World::draw(&options, base, &[], units, random);
             let observations = world.measurements(kind, random);
-            (world, observations)
+            (world, observations.into())
+        });
+    }
+}
+
+#[test]
+fn covariates_and_nested_rows_are_calibrated() {
+    let flat = ["estimates", "binomial", "poisson"]
+        .into_iter()
+        .flat_map(|kind| ["dpm", "dp", "normal"].map(|family| (kind, family, 16, 1)));
+    let others = [
+        ("estimates", "dpm", 300, 1),
+        ("tables", "dpm", 16, 1),
+        ("estimates", "dpm", 10, 3),
+        ("binomial", "normal", 6, 3),
+        ("poisson", "dpm", 6, 2),
+    ];
+    for (kind, family, units, rows_each) in flat.chain(others) {
+        let base = [-0.5, 1.5, 3.0, 0.4];
+        let options = options(&format!(r#"{{"population":"{family}","base":{base:?},"coefficient_prior":[0,0.25]}}"#));
+        calibrate(&format!("{units} x {rows_each} {kind}, {family}"), &options, |random| {
+            let mut world = World::draw(&options, base, &[], units, random);
+            let data = world.regression(kind, rows_each, random);
+            (world, data)
+        });
+    }
+}
+
+#[test]
+fn a_learned_base_measure_is_calibrated_alone_and_when_groups_share_it() {
+    let options = options(r#"{"coefficient_prior":[0,0.25]}"#);
+    for sizes in [&[20][..], &[12, 4, 8]] {
+        calibrate(&format!("groups of {sizes:?}"), &options, |random| {
+            let atom = learned_atoms(learned(), random);
+            let worlds = sizes.iter().map(|&units| World::draw_from(&options, &atom, &[], units, random));
+            let (mut world, groups) = World::joined(worlds.collect());
+            let mut data = world.regression("estimates", 1, random);
+            data.structure.groups = Some(groups);
+            (world, data)
         });
     }
 }

@@ -4,6 +4,7 @@ use stickbreak::Silent;
 use stickbreak::data::Observations;
 use stickbreak::numerics::normal;
 use stickbreak::options::UnitOptions;
+use stickbreak::posterior;
 
 use super::{assert_agree, eight_schools, fit, posterior_mean};
 
@@ -33,9 +34,21 @@ fn cluster(pairs: &[[f64; 2]], [mean, variance, shape, scale]: [f64; 4]) -> (f64
 }
 
 struct Exact {
+    evidence: f64,
     clusters: Vec<f64>,
     thetas: Vec<f64>,
     together: Vec<Vec<f64>>,
+}
+
+/// For each count of clusters, the factor that a partition's chance takes from a Gamma(1, 1) alpha.
+pub fn over_alpha(units: usize) -> Vec<f64> {
+    let of_count = |count: usize| {
+        let integrand = |alpha: f64| {
+            alpha.powi(count as i32 + 1) * (-alpha).exp() / (0..units).map(|unit| alpha + unit as f64).product::<f64>()
+        };
+        (-300..60).map(|node| integrand((0.1 * f64::from(node)).exp())).sum::<f64>()
+    };
+    (0..=units).map(of_count).collect()
 }
 
 /// The posterior when alpha is Gamma(1, 1).
@@ -44,13 +57,7 @@ fn enumerate(pairs: &[[f64; 2]], base: [f64; 4]) -> Exact {
     let members = |set: usize| (0..units).filter(move |unit| set >> unit & 1 == 1);
     let clusters: Vec<_> =
         (0..1 << units).map(|set| cluster(&members(set).map(|unit| pairs[unit]).collect::<Vec<_>>(), base)).collect();
-    let over_alpha = |count: usize| {
-        let integrand = |alpha: f64| {
-            alpha.powi(count as i32 + 1) * (-alpha).exp() / (0..units).map(|unit| alpha + unit as f64).product::<f64>()
-        };
-        (-300..60).map(|node| integrand((0.1 * f64::from(node)).exp())).sum::<f64>()
-    };
-    let over_alpha: Vec<_> = (0..=units).map(over_alpha).collect();
+    let over_alpha = over_alpha(units);
     let mut partitions: Vec<Vec<usize>> = vec![Vec::new()];
     for unit in 0..units {
         let joined = |sets: &Vec<usize>, place: usize| {
@@ -67,8 +74,12 @@ fn enumerate(pairs: &[[f64; 2]], base: [f64; 4]) -> Exact {
             * sets.iter().map(|&set| clusters[set].0 * libm::tgamma(set.count_ones().into())).product::<f64>()
     };
     let total: f64 = partitions.iter().map(weight).sum();
-    let mut exact =
-        Exact { clusters: vec![0.0; units + 1], thetas: vec![0.0; units], together: vec![vec![0.0; units]; units] };
+    let mut exact = Exact {
+        evidence: total,
+        clusters: vec![0.0; units + 1],
+        thetas: vec![0.0; units],
+        together: vec![vec![0.0; units]; units],
+    };
     for sets in &partitions {
         let chance = weight(sets) / total;
         exact.clusters[sets.len()] += chance;
@@ -107,7 +118,7 @@ fn smooth_and_discrete_populations_match_the_enumeration() {
             // These average over at least 2,000 nearly independent draws of something less variable than the truth.
             let error = |spread: f64| spread / 2_000f64.sqrt();
             let units = fit.units(&UnitOptions::default(), &Silent).unwrap().table;
-            let together = fit.co_clustering().unwrap();
+            let together = posterior::co_clustering::co_clustering(&fit).unwrap();
             for (unit, &theta) in exact.thetas.iter().enumerate() {
                 assert_agree(
                     (units.numbers("pm").unwrap()[unit], error(units.numbers("sd").unwrap()[unit])),
@@ -126,5 +137,32 @@ fn smooth_and_discrete_populations_match_the_enumeration() {
 fn the_summary_partition_finds_clear_groups_and_numbers_them_by_size() {
     let pairs = [5.0, 0.0, 5.1, 0.1, 4.9, -6.0, 5.05].map(|estimate| [estimate, 0.02]);
     let fit = fit(&Observations::Estimates(pairs.into()), r#"{"population":"dp"}"#);
-    assert_eq!(fit.co_clustering().unwrap().partition, [1, 2, 1, 2, 1, 3, 1]);
+    assert_eq!(posterior::co_clustering::co_clustering(&fit).unwrap().partition, [1, 2, 1, 2, 1, 3, 1]);
+}
+
+#[test]
+fn a_meta_regression_matches_the_enumeration() {
+    let pairs = [[-1.1, 0.04], [-0.2, 0.1], [-1.3, 0.2], [0.1, 0.3], [1.4, 0.05], [1.2, 0.08]];
+    let (dose, base) = ([1.0, 3.0, 2.0, 0.0, 5.0, 1.0], [0.0, 2.0, 2.0, 0.1]);
+    for (family, scale) in [("dpm", base[3]), ("dp", 0.0)] {
+        let mut sums = [0.0; 4];
+        for coefficient in (-90..=90).map(|node| 0.02 * f64::from(node)) {
+            let rest: Vec<_> = pairs.iter().zip(dose).map(|(&[y, v], x)| [y - coefficient * (x - 2.0), v]).collect();
+            let exact = enumerate(&rest, [base[0], base[1], base[2], scale]);
+            let weight = exact.evidence * normal::ln_density(coefficient, 0.1, 0.25).exp();
+            let terms = [1.0, coefficient, coefficient * coefficient, exact.clusters[2]];
+            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += weight * term);
+        }
+        let mut data = stickbreak::data::Dataset::from(Observations::Estimates(pairs.into()));
+        data.structure.covariates = Some(stickbreak::data::Covariates::from_numbers(&[("dose", &dose)]));
+        let priors = format!(r#""alpha_prior":[1,1],"base":{base:?},"coefficient_prior":[0.1,0.25]"#);
+        let options = super::options(&format!(r#"{{"population":"{family}",{priors},"draws":8000}}"#));
+        let fit = stickbreak::Fit::run(data, &options, &Silent).unwrap();
+        let found = [
+            posterior_mean(&fit, "coefficient[dose]", |value| value),
+            posterior_mean(&fit, "coefficient[dose]", |value| value * value),
+            posterior_mean(&fit, "clusters", |clusters| f64::from(clusters == 2.0)),
+        ];
+        found.into_iter().zip(&sums[1..]).for_each(|(found, sum)| assert_agree(found, (sum / sums[0], 0.0), family));
+    }
 }

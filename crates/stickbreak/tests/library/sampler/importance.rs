@@ -3,13 +3,14 @@
 
 use rayon::prelude::*;
 use stickbreak::data::Observations;
+use stickbreak::model::BaseModel;
 use stickbreak::numerics::normal;
 use stickbreak::numerics::random::{self, Random, stream};
 use stickbreak::options::{Effort, FitOptions};
-use stickbreak::sampler::DataScale;
+use stickbreak::population::Widths;
 use stickbreak::{Fit, Silent};
 
-use super::forward::{World, item_cases, responses};
+use super::forward::{World, item_cases, learned_atoms, responses};
 use super::{assert_agree, options, posterior_mean};
 
 fn compare(
@@ -64,14 +65,27 @@ fn item_models_match_weighted_draws_from_the_prior() {
 fn the_learned_base_measure_has_the_prior_that_the_manual_states() {
     let pairs = vec![[0.2, 1.0], [1.9, 0.8], [-0.6, 1.5]];
     let observations = Observations::Estimates(pairs.clone());
-    let DataScale { centre, spread, .. } = DataScale::of(&observations).unwrap();
-    for family in ["dpm", "dp", "normal"] {
+    for family in ["dpm", "dp", "normal", "mfm"] {
         let options = options(&format!(r#"{{"population":"{family}"}}"#));
+        let base = stickbreak::defaults::resolve(&observations.clone().into(), &options).unwrap().base;
         compare(family, &options, &observations, |random| {
-            let total = (1.5 * spread * random::normal(random)).powi(2);
-            let share = if family == "dp" { 1.0 } else { random::uniform(random) };
-            let base = [centre + 3.0 * spread * random::normal(random), share * total, 2.0, (1.0 - share) * total];
-            let world = World::draw(&options, base, &[], 3, random);
+            let world = match base {
+                BaseModel::Learned(learned) => {
+                    World::draw_from(&options, &learned_atoms(learned, random), &[], 3, random)
+                }
+                BaseModel::Fixed(stickbreak::population::Base {
+                    mean,
+                    variance,
+                    widths: Widths::HalfNormal { mean_square },
+                    ..
+                }) => {
+                    let atom = |random: &mut Random| {
+                        [mean + variance.sqrt() * random::normal(random), mean_square * random::normal(random).powi(2)]
+                    };
+                    World::draw_from(&options, &atom, &[], 3, random)
+                }
+                other => panic!("{other:?} is no default"),
+            };
             let ln_weight: f64 = pairs
                 .iter()
                 .zip(&world.thetas)

@@ -4,16 +4,18 @@
 //! for fewer than one choice of seeds in a thousand.
 
 mod calibration;
+mod default_base;
 mod enumeration;
 mod forward;
+mod hard;
 mod importance;
 mod moves;
 mod runs;
 mod units;
 
 use stickbreak::data::Observations;
+use stickbreak::diagnostics::summarise;
 use stickbreak::options::FitOptions;
-use stickbreak::posterior::diagnostics::summarise;
 use stickbreak::{Fit, Silent};
 
 const LIMIT: f64 = 5.0;

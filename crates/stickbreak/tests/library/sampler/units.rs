@@ -5,6 +5,7 @@ use stickbreak::measurement::Draw;
 use stickbreak::numerics::random::{Random, normal, stream, uniform};
 use stickbreak::options::{ItemModel, UnitOptions};
 use stickbreak::population::law;
+use stickbreak::posterior;
 use stickbreak::table::Table;
 use stickbreak::{Fit, Silent};
 
@@ -16,12 +17,12 @@ const OPTIONS: UnitOptions = UnitOptions { cut: Some(0.4), top: Some(25.0), plau
 
 /// The likelihood of one unit at each value, up to a factor that keeps it at most 1.
 fn likelihoods(fit: &Fit, draw: &Draw, unit: usize, thetas: &[f64]) -> Vec<f64> {
-    if let Observations::Estimates(pairs) = &fit.data.observations {
+    if let Observations::Estimates(pairs) = &fit.data().observations {
         return thetas.iter().map(|theta| (-0.5 * (theta - pairs[unit][0]).powi(2) / pairs[unit][1]).exp()).collect();
     }
     let mut products = vec![1.0; thetas.len()];
-    for answer in fit.data.observations.responses().unwrap().person(unit) {
-        let chances = draw.items[usize::from(answer.item)].probabilities(fit.options.items.model, thetas);
+    for answer in fit.data().observations.responses().unwrap().person(unit) {
+        let chances = draw.parameters.items[usize::from(answer.item)].probabilities(fit.options().items.model, thetas);
         products
             .iter_mut()
             .zip(&chances[usize::from(answer.category)])
@@ -33,7 +34,7 @@ fn likelihoods(fit: &Fit, draw: &Draw, unit: usize, thetas: &[f64]) -> Vec<f64> 
 fn sample(fit: &Fit, draw: &Draw, unit: usize, random: &mut Random) -> f64 {
     loop {
         let propose = |_| {
-            let atom = draw.atoms[pick(draw.atoms.iter().map(|atom| atom.weight), random)];
+            let atom = draw.populations[0][pick(draw.populations[0].iter().map(|atom| atom.weight), random)];
             atom.mean + atom.variance.sqrt() * normal(random)
         };
         let thetas: Vec<_> = (0..24).map(propose).collect();
@@ -44,7 +45,7 @@ fn sample(fit: &Fit, draw: &Draw, unit: usize, random: &mut Random) -> f64 {
 }
 
 fn check_against_brute_force(fit: &Fit) {
-    let (units, random) = (fit.data.units(), &mut stream(1, &[]));
+    let (units, random) = (fit.data().units(), &mut stream(1, &[]));
     let thetas: Vec<Vec<f64>> = fit
         .thinned(DRAWS)
         .iter()
@@ -86,7 +87,7 @@ fn check_against_brute_force(fit: &Fit) {
             share(&|draw| rank(draw) <= low.ceil()).min(share(&|draw| rank(draw) >= high.floor())) > 0.005,
             "rank interval too wide"
         );
-        if fit.chains[0].populations[0].atoms[0].variance > 0.0 {
+        if fit.chains()[0].populations[0].atoms[0].variance > 0.0 {
             agree_in_chance(share(&|draw| rank(draw) > 0.75 * units as f64), column("p_top")[unit], "p_top");
         }
     }
@@ -143,7 +144,7 @@ fn equal_responses_get_equal_estimates_and_no_answers_get_the_population() {
     assert!((column("rank").iter().sum::<f64>() / (3_001.0 * 1_501.0) - 1.0).abs() < 1e-6);
     let centre = fit.summary("population_mean").unwrap();
     assert_agree((column("pm")[0], centre.sd / 16.0), (centre.mean, centre.mcse_mean), "a person with no answers");
-    assert!((law::cdf(&fit.predictive(500), column("upper")[0]) - 0.975).abs() < 0.01);
+    assert!((law::cdf(&posterior::shape::predictive(&fit, None, 500), column("upper")[0]) - 0.975).abs() < 0.01);
 }
 
 #[test]
@@ -152,12 +153,12 @@ fn scores_density_quantiles_and_items_share_one_scale() {
     let (simulated, random) = (options(r#"{"model":"2pl"}"#), &mut stream(3, &[]));
     let mut world = World::draw(&simulated, [1.0, 1e-9, 1e4, 1e4], &[2; 20], 1_500, random);
     world.items.iter_mut().for_each(|item| item.discrimination = 2.0 + uniform(random));
-    let fit = fit(&world.responses(ItemModel::TwoPl, 0.0, random), r#"{"model":"2pl","draws":300}"#);
+    let fit = fit(&world.responses(ItemModel::TwoPl, 0.0, random), r#"{"model":"2pl","scale":"items","draws":300}"#);
     for draw in fit.thinned(50) {
-        assert!(draw.items.iter().map(|item| item.thresholds[0]).sum::<f64>().abs() < 1e-9);
-        assert!(draw.items.iter().map(|item| item.discrimination.ln()).sum::<f64>().abs() < 1e-9);
+        assert!(draw.parameters.items.iter().map(|item| item.thresholds[0]).sum::<f64>().abs() < 1e-9);
+        assert!(draw.parameters.items.iter().map(|item| item.discrimination.ln()).sum::<f64>().abs() < 1e-9);
     }
-    let (table, density) = (units(&fit), fit.density_table());
+    let (table, density) = (units(&fit), posterior::density::table(&fit, None));
     let (places, heights) = (density.numbers("theta").unwrap(), density.numbers("mean").unwrap());
     let density_below = |x: f64| {
         places.iter().zip(heights).filter(|pair| *pair.0 < x).map(|pair| pair.1 * (places[1] - places[0])).sum::<f64>()
@@ -183,7 +184,8 @@ fn scores_density_quantiles_and_items_share_one_scale() {
 fn new_people_are_scored_as_old_ones_with_the_same_answers() {
     let observations = short_test("gpcm", 80);
     let fit = fit(&observations, r#"{"model":"gpcm","draws":250}"#);
-    let new = fit.score(&Dataset::from(observations.subset(&[7, 3])), &OPTIONS, &Silent).unwrap().table;
+    let new =
+        posterior::units::score(&fit, &Dataset::from(observations.subset(&[7, 3])), &OPTIONS, &Silent).unwrap().table;
     let old = units(&fit);
     for (row, original) in [7, 3].into_iter().enumerate() {
         assert!(
@@ -192,19 +194,20 @@ fn new_people_are_scored_as_old_ones_with_the_same_answers() {
                 .all(|name| (new.numbers(name).unwrap()[row] - old.numbers(name).unwrap()[original]).abs() < 1e-5)
         );
     }
-    assert!(fit.score(&Observations::Values(vec![1.0]).into(), &OPTIONS, &Silent).is_err());
+    assert!(posterior::units::score(&fit, &Observations::Values(vec![1.0]).into(), &OPTIONS, &Silent).is_err());
 }
 
 #[test]
 fn rasch_functionals_match_a_plain_sum() {
     let fit = fit(&short_test("rasch", 60), r#"{"draws":100}"#);
-    let table = fit.rasch_functionals().unwrap().unwrap();
+    let table = posterior::functionals::rasch_functionals(&fit).unwrap().unwrap();
     for k in 0..=4 {
         let logs = fit.thinned(400).into_iter().map(|draw| {
-            let ln_normaliser =
-                |theta: f64| draw.items.iter().map(|item| (theta - item.thresholds[0]).exp().ln_1p()).sum::<f64>();
+            let ln_normaliser = |theta: f64| {
+                draw.parameters.items.iter().map(|item| (theta - item.thresholds[0]).exp().ln_1p()).sum::<f64>()
+            };
             let integrand =
-                |theta: f64| (k as f64 * theta - ln_normaliser(theta)).exp() * law::density(draw.atoms, theta);
+                |theta: f64| (k as f64 * theta - ln_normaliser(theta)).exp() * law::density(draw.populations[0], theta);
             (-600..600).map(|node| 0.1 * integrand(0.1 * f64::from(node))).sum::<f64>().ln()
         });
         assert!((table.numbers("log_mean").unwrap()[k] - mean_and_error(logs).0).abs() < 1e-5, "k = {k}");

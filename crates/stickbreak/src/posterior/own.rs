@@ -1,0 +1,33 @@
+//! What each unit's own rows say, with no help from the population.
+
+use crate::Record;
+use crate::data::Dataset;
+use crate::measurement::Scorer;
+use crate::measurement::direct::DirectScorer;
+
+/// One unit's estimate, at the posterior means of the coefficients and the residual spread.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Own {
+    /// The part that its covariates leave.
+    pub residual: f64,
+    /// The sampling variance of that.
+    pub noise: f64,
+    /// The part that they add.
+    pub offset: f64,
+}
+
+/// One for each unit of anything but a test. The fit must be finished.
+pub(super) fn estimates(fit: &Record, data: &Dataset) -> Vec<Own> {
+    let scorer = DirectScorer::new(data, fit.model());
+    let of_pattern = scorer.own_estimates(&fit.parameters_at(|summary| summary.mean));
+    scorer.patterns().spread(&of_pattern).map(|[residual, noise, offset]| Own { residual, noise, offset }).collect()
+}
+
+/// For effects, the geometric mean of the sampling variances.
+pub(super) fn typical_noise(fit: &Record) -> Option<f64> {
+    let data = Some(fit.data()).filter(|data| data.is_effects())?;
+    let mut logs: Vec<_> = estimates(fit, data).iter().map(|own| own.noise.ln()).collect();
+    // Summed in order, so that not even the rounding depends on the order of the rows.
+    logs.sort_unstable_by(f64::total_cmp);
+    Some((logs.iter().sum::<f64>() / logs.len() as f64).exp())
+}

@@ -1,0 +1,90 @@
+//! What the covariates do: their coefficients, the share that they explain, and predictions at given values.
+
+use nalgebra::{DMatrix, DVector};
+
+use super::interval::Interval;
+use crate::Record;
+use crate::data::Dataset;
+use crate::population::{Atom, law};
+use crate::record::in_group;
+use crate::table::Table;
+
+/// The draws behind the interval for a new unit.
+const DRAWS: usize = 400;
+
+/// Each draw's coefficients, chain after chain.
+fn coefficient_draws(fit: &Record) -> Vec<Vec<f64>> {
+    fit.all_draws().map(|(values, _)| fit.layout().parameters(values).coefficients).collect()
+}
+
+/// The draws of a population's mean at these covariates.
+fn centres(fit: &Record, coefficients: &[Vec<f64>], covariates: &[f64], group: Option<usize>) -> Vec<f64> {
+    let level = group.and_then(|group| fit.groups().nth(group).flatten());
+    let means = fit.draws_of(&in_group("population_mean", level)).unwrap_or_default();
+    means
+        .iter()
+        .zip(coefficients)
+        .map(|(mean, coefficients)| mean + fit.model().offset(covariates, coefficients))
+        .collect()
+}
+
+/// One row per term, after the `intercept` at zero covariates: `term, mean, sd, lower, upper, p_positive`.
+pub fn coefficients(fit: &Record) -> Option<Table> {
+    let (covariates, draws) = (fit.data().structure.covariates.as_ref()?, coefficient_draws(fit));
+    let mut rows = vec![centres(fit, &draws, &vec![0.0; covariates.width()], None)];
+    rows.extend((0..covariates.width()).map(|term| draws.iter().map(|draw| draw[term]).collect()));
+    Some(Table::default().with_text("term", ["intercept"].into_iter().chain(covariates.names())).with_posteriors(&rows))
+}
+
+/// The mean of each covariate over a unit's rows.
+pub fn unit_covariates(data: &Dataset, unit: usize) -> Vec<f64> {
+    let (mut sums, mut rows) = (vec![0.0; data.covariates_of(0).len()], 0.0);
+    data.each_row(unit, |row| {
+        sums.iter_mut().zip(data.covariates_of(row)).for_each(|(sum, value)| *sum += value);
+        rows += 1.0;
+    });
+    sums.into_iter().map(|sum| sum / rows).collect()
+}
+
+/// The variance between units that the covariates account for, over that plus the population's own.
+pub fn share_explained(fit: &Record) -> Option<Interval> {
+    let (data, width) = (fit.data(), fit.data().structure.covariates.as_ref()?.width());
+    let (mut mean, mut squares) = (DVector::zeros(width), DMatrix::zeros(width, width));
+    for unit in 0..data.units() {
+        let (step, seen) = (DVector::from(unit_covariates(data, unit)) - &mean, (unit + 1) as f64);
+        squares.syger((seen - 1.0) / seen, &step, &step, 1.0);
+        mean += step / seen;
+    }
+    squares.fill_upper_triangle_with_lower_triangle();
+    let share = |(coefficients, sd): (Vec<f64>, f64)| {
+        let coefficients = DVector::from(coefficients);
+        let explained = coefficients.dot(&(&squares * &coefficients)) / data.units() as f64;
+        explained / (explained + sd * sd).max(f64::MIN_POSITIVE)
+    };
+    Some(Interval::of(coefficient_draws(fit).into_iter().zip(fit.draws_of("population_sd")?).map(share)))
+}
+
+/// One row for each set of covariates, with its group if it has one: the mean of such units as `centre` with `_lower`
+/// and `_upper`, and the 95% interval for one of them as `prediction_lower` and `prediction_upper`.
+pub fn predictions(fit: &Record, places: &[(&[f64], Option<usize>)]) -> Table {
+    let (coefficients, draws) = (coefficient_draws(fit), fit.some_draws(DRAWS));
+    let draws: Vec<_> =
+        draws.map(|(values, populations)| (fit.layout().parameters(values).coefficients, populations)).collect();
+    let predict = |&(covariates, group): &(&[f64], Option<usize>)| {
+        let mut atoms = Vec::new();
+        for (coefficients, populations) in &draws {
+            let offset = fit.model().offset(covariates, coefficients);
+            let moved =
+                |atom: &Atom| Atom { weight: atom.weight / draws.len() as f64, mean: atom.mean + offset, ..*atom };
+            atoms.extend(fit.atoms_of(populations, group).iter().filter(|atom| atom.weight > 1e-5).map(moved));
+        }
+        (Interval::of(centres(fit, &coefficients, covariates, group)), law::quantiles(&atoms, [0.025, 0.975]))
+    };
+    let rows: Vec<_> = places.iter().map(predict).collect();
+    Table::default()
+        .with_numbers("centre", rows.iter().map(|row| row.0.median))
+        .with_numbers("centre_lower", rows.iter().map(|row| row.0.lower))
+        .with_numbers("centre_upper", rows.iter().map(|row| row.0.upper))
+        .with_numbers("prediction_lower", rows.iter().map(|row| row.1[0]))
+        .with_numbers("prediction_upper", rows.iter().map(|row| row.1[1]))
+}

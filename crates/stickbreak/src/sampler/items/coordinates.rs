@@ -1,0 +1,214 @@
+//! The unconstrained coordinates in which items are sampled.
+//!
+//! The data fix an item's share of right answers far better than its difficulty or its slope. So a threshold is
+//! sampled as the probit of that share, roughly: the threshold over sqrt(1 / slope^2 + 0.35), for a population near
+//! N(0, 1). That is an intercept for a flat item and a difficulty for a steep one, and the posterior is round for both.
+//!
+//! With guessing, the data fix that share and the item's correlation with ability, and leave a long curved ridge on which
+//! guessing, threshold and slope rise together. There the threshold and the slope are measured from that ridge.
+
+use crate::measurement::Item;
+use crate::numerics::special::logistic;
+use crate::options::ItemModel;
+
+/// The variance of a standard normal over that of the normal which is closest to the logistic.
+const POPULATION_SHARE: f64 = 0.35;
+
+/// Which items are free. Each has its thresholds, then its log slope, then the logit of its guessing, as far as the
+/// model has them. Graded thresholds are the first and the logs of the gaps, which keeps them in order.
+#[derive(Debug, Clone)]
+pub(super) struct Coordinates {
+    model: ItemModel,
+    pub free: Vec<usize>,
+    /// Where each free item's coordinates end.
+    pub ends: Vec<usize>,
+    /// One for each free item, in a model with guessing.
+    ridges: Vec<Ridge>,
+}
+
+/// The items that would give one share of right answers, and one covariance with ability, at each chance of guessing.
+#[derive(Debug, Clone, Copy)]
+struct Ridge {
+    right: f64,
+    /// About how well the share is known. It keeps the ridge going where guessing alone would give the whole share.
+    blur: f64,
+}
+
+impl Ridge {
+    fn new(counts: &[f64]) -> Self {
+        let answers = counts[0] + counts[1] + 2.0;
+        Self { right: (counts[1] + 1.0) / answers, blur: answers.sqrt().recip() + 0.01 }
+    }
+
+    /// The threshold's coordinate and the log slope, each up to a constant and with its gradient in the logit of guessing.
+    fn at(&self, logit_guessing: f64) -> [[f64; 2]; 2] {
+        let guessing = logistic(logit_guessing);
+        let excess = self.right - guessing;
+        let root = excess.hypot(2.0 * self.blur);
+        let (knew, erred) = (0.5 * (excess + root), 1.0 - self.right);
+        let fall_in_ln_knew = guessing * (1.0 - guessing) / root;
+        [[(erred / knew).ln(), fall_in_ln_knew], [(erred / knew).ln_1p(), fall_in_ln_knew * erred / (knew + erred)]]
+    }
+}
+
+impl Coordinates {
+    /// Takes the people in each category of each item.
+    pub fn new(model: ItemModel, counts: &[Vec<f64>], free: Vec<usize>) -> Self {
+        let others = usize::from(model.has_slopes()) + usize::from(model.has_guessing());
+        let ends = free.iter().scan(0, |end, &index| {
+            *end += counts[index].len() - 1 + others;
+            Some(*end)
+        });
+        let ridges = free.iter().filter(|_| model.has_guessing()).map(|&index| Ridge::new(&counts[index])).collect();
+        Self { model, ends: ends.collect(), ridges, free }
+    }
+
+    /// Adds this multiple of the ridges to each item's three coordinates.
+    fn shear(&self, mut position: Vec<f64>, multiple: f64) -> Vec<f64> {
+        for ([threshold, ln_slope, guessing], ridge) in position.as_chunks_mut().0.iter_mut().zip(&self.ridges) {
+            let [[along, _], [steeper, _]] = ridge.at(*guessing);
+            *threshold += multiple * along;
+            *ln_slope += multiple * steeper;
+        }
+        position
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    /// Each free item with the start of its coordinates.
+    fn starts(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.free.iter().copied().zip(std::iter::once(0).chain(self.ends.iter().copied()))
+    }
+
+    fn is_gap(&self, step: usize) -> bool {
+        self.model.has_ordered_thresholds() && step > 0
+    }
+
+    /// A threshold per unit of its coordinate, and the gradient of the log of that in the log slope.
+    fn unit(&self, item: &Item) -> (f64, f64) {
+        let flatness = item.discrimination.powi(-2);
+        if self.model.has_slopes() {
+            ((flatness + POPULATION_SHARE).sqrt(), -flatness / (flatness + POPULATION_SHARE))
+        } else {
+            (1.0, 0.0)
+        }
+    }
+
+    pub fn position(&self, items: &[Item]) -> Vec<f64> {
+        let mut position = Vec::new();
+        for item in self.free.iter().map(|&index| &items[index]) {
+            let (unit, thresholds) = (self.unit(item).0, &item.thresholds);
+            let coordinate = |step: usize| {
+                if self.is_gap(step) {
+                    ((thresholds[step] - thresholds[step - 1]) / unit).ln()
+                } else {
+                    thresholds[step] / unit
+                }
+            };
+            position.extend((0..thresholds.len()).map(coordinate));
+            position.extend(self.model.has_slopes().then(|| item.discrimination.ln()));
+            position.extend(self.model.has_guessing().then(|| (item.guessing / (1.0 - item.guessing)).ln()));
+        }
+        self.shear(position, -1.0)
+    }
+
+    pub fn write(&self, position: &[f64], items: &mut [Item]) {
+        let position = self.shear(position.to_vec(), 1.0);
+        for (index, start) in self.starts() {
+            let item = &mut items[index];
+            let (steps, others) = position[start..].split_at(item.thresholds.len());
+            if self.model.has_slopes() {
+                item.discrimination = others[0].exp();
+            }
+            if self.model.has_guessing() {
+                item.guessing = logistic(others[1]);
+            }
+            let unit = self.unit(item).0;
+            for (step, coordinate) in steps.iter().enumerate() {
+                item.thresholds[step] = if self.is_gap(step) {
+                    item.thresholds[step - 1] + unit * coordinate.exp()
+                } else {
+                    unit * coordinate
+                };
+            }
+        }
+    }
+
+    /// Turns a gradient in the thresholds, log slopes and guessing into one with respect to the
+    /// position, Jacobian included, and returns the log Jacobian.
+    pub fn pull_back(&self, position: &[f64], items: &[Item], of_items: &[Item], gradient: &mut [f64]) -> f64 {
+        let mut ln_jacobian = 0.0;
+        for (index, start) in self.starts() {
+            let (item, of_item) = (&items[index], &of_items[index]);
+            let (steps, (unit, elasticity)) = (item.thresholds.len(), self.unit(item));
+            let (mut above, mut stretch) = (0.0, steps as f64);
+            for step in (0..steps).rev() {
+                above = of_item.thresholds[step] + if self.is_gap(step + 1) { above } else { 0.0 };
+                stretch += of_item.thresholds[step] * item.thresholds[step];
+                gradient[start + step] = unit * above;
+                if self.is_gap(step) {
+                    gradient[start + step] = unit * above * position[start + step].exp() + 1.0;
+                    ln_jacobian += position[start + step];
+                }
+            }
+            if self.model.has_slopes() {
+                gradient[start + steps] = of_item.discrimination + elasticity * stretch;
+                ln_jacobian += steps as f64 * unit.ln();
+            }
+            if self.model.has_guessing() {
+                let spread = item.guessing * (1.0 - item.guessing);
+                gradient[start + steps + 1] = of_item.guessing * spread + 1.0 - 2.0 * item.guessing;
+                ln_jacobian += spread.ln();
+            }
+        }
+        let guessings = position.iter().skip(2).step_by(3);
+        for (([threshold, ln_slope, guessing], ridge), &logit) in
+            gradient.as_chunks_mut().0.iter_mut().zip(&self.ridges).zip(guessings)
+        {
+            let [[_, along], [_, steeper]] = ridge.at(logit);
+            *guessing += along * *threshold + steeper * *ln_slope;
+        }
+        ln_jacobian
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gradients_match_finite_differences_and_positions_come_back() {
+        for model in [ItemModel::Rasch, ItemModel::TwoPl, ItemModel::ThreePl, ItemModel::Gpcm, ItemModel::Grm] {
+            let steps = if model.is_ordinal() { 3 } else { 1 };
+            let counts = [vec![40.0; steps + 1], [vec![900.0; steps], vec![200.0]].concat()];
+            let coordinates = Coordinates::new(model, &counts, vec![0, 1]);
+            let items_at = |position: &[f64]| {
+                let mut items = vec![Item { discrimination: 1.0, guessing: 0.0, thresholds: vec![0.0; steps] }; 2];
+                coordinates.write(position, &mut items);
+                items
+            };
+            // The density is e to the sum of all thresholds, log slopes and chances of guessing.
+            let of_items = vec![Item { discrimination: 1.0, guessing: 1.0, thresholds: vec![1.0; steps] }; 2];
+            let ln_density = |position: &[f64], gradient: &mut [f64]| {
+                let items = items_at(position);
+                let sum = |item: &Item| item.thresholds.iter().sum::<f64>() + item.discrimination.ln() + item.guessing;
+                items.iter().map(sum).sum::<f64>() + coordinates.pull_back(position, &items, &of_items, gradient)
+            };
+            let position: Vec<_> =
+                (0..coordinates.dimensions()).map(|place| (2.0 * place as f64).sin() - 0.6).collect();
+            let (mut gradient, back) = (position.clone(), coordinates.position(&items_at(&position)));
+            ln_density(&position, &mut gradient);
+            for place in 0..position.len() {
+                let [below, above] = [-1e-5, 1e-5].map(|step| {
+                    let mut moved = position.clone();
+                    moved[place] += step;
+                    ln_density(&moved, &mut position.clone())
+                });
+                assert!((gradient[place] - (above - below) / 2e-5).abs() < 1e-6, "{model:?}, coordinate {place}");
+                assert!((back[place] - position[place]).abs() < 1e-12, "{model:?}, coordinate {place}");
+            }
+        }
+    }
+}

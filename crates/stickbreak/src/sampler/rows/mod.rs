@@ -1,0 +1,230 @@
+//! The sweep's view of everything but a test: estimates, counts and values, with any covariates and nesting.
+
+mod regression;
+mod start;
+
+use std::borrow::Cow;
+
+use super::Origin;
+use super::parts::{ChainState, Costs, Group, Measurement, Worker};
+use super::tuning::Tuning;
+use crate::data::Patterns;
+use crate::measurement::Parameters;
+use crate::measurement::direct::{Direct, UnitRows};
+use crate::model::{BaseModel, Model};
+use crate::numerics::random::Random;
+use crate::population::{Affine, Atom, BasePrior, Columns, Mixture};
+use crate::record::Record;
+
+/// Landmarks at even ranks, and as many again in proportion to the root of the room around a unit.
+const LANDMARKS: usize = 128;
+
+pub(super) struct Rows<'a> {
+    record: &'a Record,
+    model: &'a Model,
+    rows: Vec<UnitRows>,
+    groups: Vec<Group>,
+    /// The parameters of a quick fit, from which chains start.
+    rough: Parameters,
+    /// For each group, the cluster in which each of its patterns starts, if that was given.
+    partition: Option<Vec<Vec<usize>>>,
+    surrogates: Vec<Option<Surrogate>>,
+}
+
+struct Surrogate {
+    curves: Direct,
+    /// The variance of the population's features, and the mean estimate under the weights that it gives.
+    detail: f64,
+    centre: f64,
+}
+
+/// The mean of the rough estimates, weighted as a random-effects mean is.
+fn centre(curves: &Direct, variance: f64) -> f64 {
+    let add = |[sum, total]: [f64; 2], [estimate, noise, count]: [f64; 3]| {
+        [sum + count * estimate / (noise + variance), total + count / (noise + variance)]
+    };
+    let [sum, total] = curves.rough().fold([0.0; 2], add);
+    sum / total
+}
+
+fn sorted_estimates(curves: &Direct) -> Vec<[f64; 3]> {
+    let mut sorted: Vec<_> = curves.rough().collect();
+    sorted.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
+    sorted
+}
+
+fn describe(curves: &Direct) -> Group {
+    let sorted = sorted_estimates(curves);
+    let units: f64 = sorted.iter().map(|row| row[2]).sum();
+    let noise = (sorted.iter().map(|row| row[2] * row[1].ln()).sum::<f64>() / units).exp();
+    let room =
+        |place: usize| (sorted[(place + 1).min(sorted.len() - 1)][0] - sorted[place.saturating_sub(1)][0]).sqrt();
+    let (step, mut reached) = ((0..sorted.len()).map(room).sum::<f64>() / LANDMARKS as f64, 0.5);
+    let mut places = Vec::new();
+    for place in (0..sorted.len()).filter(|_| step > 0.0) {
+        reached += room(place) / step;
+        places.resize(reached as usize, place);
+    }
+    places.extend((0..LANDMARKS).map(|rank| (2 * rank + 1) * sorted.len() / (2 * LANDMARKS)));
+    let landmarks = places.into_iter().map(|place| [sorted[place][0], sorted[place][1]]).collect();
+    Group { units, patterns: sorted.len(), noise, landmarks }
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(record: &'a Record, origin: Origin) -> Self {
+        let (data, model) = (record.data(), record.model());
+        let Patterns { examples, counts, .. } = Patterns::identical(data).split_if(model.has_regression());
+        let (mut rows, mut partition, mut counts) = (Vec::new(), Vec::new(), &counts[..]);
+        for units in examples.chunk_by(|&a, &b| data.group_of(a) == data.group_of(b)) {
+            let counts = counts.split_off(..units.len()).unwrap_or_default();
+            rows.push(UnitRows::under_model(data, model, units, counts, model.blur));
+            if let Origin::Partition(clusters) = origin {
+                partition.push(units.iter().map(|&unit| clusters[unit]).collect());
+            }
+        }
+        let rough = regression::quick_fit(&rows, model);
+        let groups = rows.iter().map(|rows| describe(&rows.reduced(&rough))).collect();
+        let partition = Some(partition).filter(|partition: &Vec<_>| !partition.is_empty());
+        Self { record, model, rows, groups, rough, partition, surrogates: Vec::new() }
+    }
+
+    fn base_prior(&self) -> Option<Box<dyn BasePrior>> {
+        match self.model.base {
+            BaseModel::Fixed(base) => Some(Box::new(base)),
+            BaseModel::Learned(learned) => Some(Box::new(learned)),
+            BaseModel::Standard => None,
+        }
+    }
+
+    fn surrogate(curves: &Direct, group: &Group, tuning: &Tuning, reference: Option<&Vec<Atom>>) -> Surrogate {
+        let detail = match reference {
+            Some(atoms) => {
+                let logs = atoms.iter().map(|atom| atom.weight * (atom.variance + group.noise).ln());
+                logs.sum::<f64>().exp()
+            }
+            None => 0.5 * crate::defaults::DataScale::of(curves.rough().collect()).spread.powi(2),
+        };
+        let mut compressed = curves.compressed(tuning.surrogate_size, detail);
+        // Estimates with one variance lie on a line, where the surrogate is accurate as it is.
+        if let Some(atoms) = reference.filter(|_| !curves.has_one_variance()) {
+            compressed.calibrate(curves, atoms, group.noise);
+        }
+        Surrogate { curves: compressed, detail, centre: centre(curves, detail) }
+    }
+}
+
+impl Measurement for Rows<'_> {
+    type Own = Parameters;
+
+    fn groups(&self) -> &[Group] {
+        &self.groups
+    }
+
+    fn costs(&self) -> Costs {
+        let data = self.record.data();
+        let is_cheap = self.rows[0].rows().has_closed_form() && data.observations.rows() <= 300;
+        Costs { rounds: 4.0, surrogate_size: data.units().isqrt().clamp(128, 512), is_cheap }
+    }
+
+    fn start(&self, chain: usize, random: &mut Random) -> ChainState<Parameters> {
+        self.starting_state(chain, random)
+    }
+
+    fn accepts(&self, own: &Parameters) -> bool {
+        own.coefficients.len() == self.model.coefficients.len()
+    }
+
+    fn adopt(&mut self, tuning: &Tuning) {
+        let parameters = tuning.parameters.clone().map_or_else(
+            || self.rough.clone(),
+            |(coefficients, residual_sd)| Parameters { coefficients, residual_sd, ..Parameters::default() },
+        );
+        self.surrogates.clear();
+        for (index, (rows, group)) in self.rows.iter().zip(&mut self.groups).enumerate() {
+            let curves = rows.reduced(&parameters);
+            if self.model.has_regression() {
+                *group = describe(&curves);
+            }
+            let make = || Self::surrogate(&curves, group, tuning, tuning.references.get(index));
+            self.surrogates.push(tuning.wants_surrogate(group.patterns).then(make));
+        }
+    }
+
+    fn worker(&self, _: &Parameters) -> Box<dyn Worker<'_, Own = Parameters> + '_> {
+        Box::new(RowsWorker { shared: self, curves: Vec::new() })
+    }
+}
+
+struct RowsWorker<'a> {
+    shared: &'a Rows<'a>,
+    /// Each group's likelihoods under the chain's parameters; none while they are due to be worked out.
+    curves: Vec<Cow<'a, Direct>>,
+}
+
+impl RowsWorker<'_> {
+    /// A pass over a group's units, which shows `visit` their mixture, a few hundred of them at a time.
+    fn pass(&self, group: usize, atoms: &[Atom], mut visit: impl FnMut(&Mixture, usize)) -> f64 {
+        let of_slice = |slice: crate::measurement::direct::Slice| {
+            let mixture = Mixture::new(&slice, atoms);
+            visit(&mixture, slice.len());
+            mixture.ln_likelihood() + slice.ln_factor().unwrap_or_default()
+        };
+        self.curves[group].slices(atoms).map(of_slice).sum()
+    }
+}
+
+impl<'a> Worker<'a> for RowsWorker<'a> {
+    type Own = Parameters;
+
+    fn begin(&mut self, state: &mut ChainState<Parameters>, _: &Tuning) -> Option<Box<dyn BasePrior + 'a>> {
+        if self.curves.is_empty() {
+            self.curves = self.shared.rows.iter().map(|rows| rows.reduced(&state.own)).collect();
+        }
+        self.shared.base_prior()
+    }
+
+    fn exact(&mut self, group: usize, atoms: &[Atom]) -> Box<dyn Columns + '_> {
+        Box::new(self.curves[group].columns(atoms, 0.0))
+    }
+
+    fn surrogate(&mut self, group: usize, atoms: &[Atom], _: &Tuning) -> Box<dyn Columns + '_> {
+        let Some(surrogate) = &self.shared.surrogates[group] else { return self.exact(group, atoms) };
+        // It was made under other coefficients, which mostly move all of a group's estimates alike.
+        let has_moved = !self.shared.model.coefficients.is_empty();
+        let shift = if has_moved { surrogate.centre - centre(&self.curves[group], surrogate.detail) } else { 0.0 };
+        Box::new(surrogate.curves.columns(atoms, shift))
+    }
+
+    fn ln_likelihood(&mut self, group: usize, atoms: &[Atom]) -> f64 {
+        self.pass(group, atoms, |_, _| ())
+    }
+
+    fn allocate(&mut self, group: usize, atoms: &[Atom], random: &mut Random) -> (f64, Vec<u32>) {
+        let mut sizes = vec![0; atoms.len()];
+        (self.pass(group, atoms, |mixture, _| mixture.allocate(&mut sizes, random)), sizes)
+    }
+
+    fn report(&self, state: &ChainState<Parameters>) -> (Affine, Parameters) {
+        (Affine::IDENTITY, state.own.clone())
+    }
+
+    fn update(&mut self, state: &mut ChainState<Parameters>, tuning: &Tuning, random: &mut Random) -> bool {
+        let Rows { rows, model, .. } = self.shared;
+        if !model.has_regression() {
+            return false;
+        }
+        let mut labels = vec![Vec::new(); rows.len()];
+        for (group, (labels, population)) in labels.iter_mut().zip(&state.populations).enumerate() {
+            match population.atoms.len() {
+                1 => labels.resize(rows[group].len(), 0),
+                _ => {
+                    _ = self
+                        .pass(group, &population.atoms, |mixture, units| labels.extend(mixture.labels(units, random)))
+                }
+            }
+        }
+        regression::update(rows, model, &labels, state, tuning, random);
+        self.curves.clear();
+        true
+    }
+}
