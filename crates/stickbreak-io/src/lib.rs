@@ -16,6 +16,7 @@ pub mod responses;
 pub mod run;
 mod sheet;
 mod spelling;
+pub mod structure;
 pub mod values;
 pub mod write;
 

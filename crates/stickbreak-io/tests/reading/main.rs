@@ -10,6 +10,7 @@ mod layouts;
 mod properties;
 mod refusals;
 mod rows;
+mod structure;
 mod text;
 #[cfg(all(feature = "excel", feature = "parquet", feature = "spss", feature = "stata"))]
 mod typed;
