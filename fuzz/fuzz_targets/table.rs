@@ -1,14 +1,14 @@
 //! Any bytes, under any options, give checked data or a message from every reader.
 //!
 //! An input is a file, and then, each after a form feed, the lists of `--missing`, `--wrong`, `--items`, `--exclude`,
-//! `--categories`, `--reverse` and `--key`.
+//! `--categories`, `--reverse`, `--key`, `--id` and `--repeats`, and a formula.
 
 #![no_main]
 
-use stickbreak::options::ItemModel;
+use stickbreak::{data::formula::Formula, flag, options::ItemModel};
 use stickbreak_io::{
     CommonColumns, Reading, Result, anchors, effects, file,
-    responses::{self, Key, NewTest, ResponseColumns},
+    responses::{self, Key, NewTest, Repeats, ResponseColumns},
     values,
 };
 
@@ -19,18 +19,30 @@ fn check(result: &Result<Reading>) {
     }
 }
 
+/// The columns that a formula names, if it can be read.
+fn columns_of(formula: &[u8]) -> Vec<responses::Described> {
+    let Ok(Formula { variables, terms }) = Formula::parse(&String::from_utf8_lossy(formula)) else { return Vec::new() };
+    for (at, term) in terms.iter().enumerate() {
+        assert!(term.is_sorted_by(|a, b| a < b) && term.last().is_some_and(|&last| last < variables.len()));
+        assert!(!terms[..at].contains(term), "each term is there once");
+    }
+    variables.into_iter().map(|variable| (flag::COLUMN, variable.column)).collect()
+}
+
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut parts = input.split(|&byte| byte == b'\x0c');
+    let described = columns_of(parts.clone().nth(10).unwrap_or_default());
     let Ok(sheet) = file::parse(parts.next().unwrap_or_default().to_vec(), &Default::default()) else { return };
-    let [missing, wrong, items, exclude, categories, reverse, key] = std::array::from_fn(|_| {
+    let [missing, wrong, items, exclude, categories, reverse, key, id, repeats] = std::array::from_fn(|_| {
         let list = String::from_utf8_lossy(parts.next().unwrap_or_default());
         list.split_terminator(',').map(str::to_owned).collect::<Vec<_>>()
     });
-    let common = CommonColumns { missing, ..Default::default() };
+    let common = CommonColumns { id: (!id.is_empty()).then(|| id.join(",")), missing, ..Default::default() };
     check(&effects::read(&sheet, &common, &Default::default()));
     check(&values::read(&sheet, &common, None));
 
-    let columns = ResponseColumns { items, exclude, wrong, ..Default::default() };
+    let repeats = repeats.first().map(|word| if word == "first" { Repeats::First } else { Repeats::Last });
+    let columns = ResponseColumns { items, exclude, wrong, repeats, ..Default::default() };
     let anchors::Bank { anchors, labels } = anchors::read(&sheet, None).unwrap_or_default();
     let key =
         if key.len() == 1 { Key::from_sheet(&sheet).ok() } else { (!key.is_empty()).then_some(Key::InOrder(key)) };
@@ -43,6 +55,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             anchors: &anchors,
             labels: &labels,
         };
+        if !described.is_empty()
+            && let Ok((reading, people)) = responses::read_described(&sheet, &common, &columns, test, &described)
+        {
+            assert_eq!(people.rows(), reading.data.units(), "each person is described once");
+        }
         let fitted = responses::read(&sheet, &common, &columns, test);
         check(&fitted);
         if let Ok(Reading { data, account }) = fitted {

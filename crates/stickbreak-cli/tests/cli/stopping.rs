@@ -1,43 +1,99 @@
 //! Kills, Ctrl-C, full disks and closed pipes.
 
-use std::{io::Write, thread::sleep, time::Duration, time::Instant};
+use std::{io::Write, os::unix::fs::PermissionsExt, thread::sleep, time::Duration, time::Instant};
 
 use proptest::{prelude::*, strategy::ValueTree, test_runner::TestRunner};
 
 use super::*;
 
+fn mode(path: &Path) -> u32 {
+    path.metadata().unwrap().permissions().mode() & 0o777
+}
+
 #[test]
-fn a_kill_leaves_the_earlier_run_or_the_whole_new_one() {
+fn a_kill_leaves_the_earlier_run_or_the_whole_new_one_and_opens_nothing_up() {
     let scratch = Scratch::new();
     // Many rows and little sampling, so that many kills land among the writes.
     scratch.write("many.csv", "a,b,freq\n0,0,1500\n0,1,1500\n1,0,1000\n1,1,2000\n");
-    let line =
+    let fit =
         |seed, out: &str| format!("irt many.csv --population normal --chains 1 --draws 4 --seed {seed} --out {out}");
-    scratch.run(&line(1, "earlier")).ends(3, &[]);
-    let start = Instant::now();
-    scratch.run(&line(2, "new")).ends(3, &[]);
-    let (length, earlier, new) = (start.elapsed(), scratch.files("earlier"), scratch.files("new"));
+    scratch.run(&fit(1, "earlier")).ends(3, &[]);
+    scratch.write("earlier/mine/notes.txt", "keep");
+    let earlier = scratch.files("earlier");
+    let prepare = |name: &str, resumes: bool| {
+        let out = format!("{name}/run");
+        earlier.iter().for_each(|(name, bytes)| scratch.write(&format!("{out}/{name}"), bytes));
+        fs::set_permissions(scratch.path(&out), fs::Permissions::from_mode(0o700)).unwrap();
+        let line = if resumes { format!("resume {out} --draws 6") } else { fit(2, &out) + " --force" };
+        (out, line)
+    };
+    let wholes = [false, true].map(|resumes| {
+        let ((out, line), start) = (prepare(&resumes.to_string(), resumes), Instant::now());
+        scratch.run(&line).ends(3, &[]);
+        (start.elapsed(), scratch.files(&out))
+    });
 
     let mut random = TestRunner::deterministic();
     for round in 0..50 {
-        let (out, replaces) = (format!("{round}/run"), round % 2 == 0);
-        fs::create_dir(scratch.path(&round.to_string())).unwrap();
-        earlier.iter().filter(|_| replaces).for_each(|(name, bytes)| scratch.write(&format!("{out}/{name}"), bytes));
-        let mut command = scratch.command(&(line(2, &out) + " --force"));
-        let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        sleep(length.mul_f64((0.0..1.2_f64).new_tree(&mut random).unwrap().current()));
+        let ((out, line), (length, new)) = (prepare(&round.to_string(), round % 2 == 1), &wholes[round % 2]);
+        let mut child = scratch.command(&line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        sleep(length.mul_f64((0.3..1.2_f64).new_tree(&mut random).unwrap().current()));
         child.kill().unwrap();
         child.wait().unwrap();
 
-        assert!(scratch.path(&out).exists() || !replaces, "round {round} lost the earlier run");
-        // Whatever next saves there finishes a replacement that was decided, and clears away one that was not.
-        scratch.run(&format!("{} --chains 0 --force", line(2, &out).replace("--chains 1", ""))).ends(2, &[]);
-        if scratch.path(&out).exists() {
-            let mut found = scratch.files(&out);
-            found.retain(|name, _| !name.starts_with('.'));
-            assert!(found == new || replaces && found == earlier, "round {round} left {:?}", found.keys());
+        assert_eq!(mode(&scratch.path(&out)), 0o700);
+        assert_eq!(scratch.path(&round.to_string()).read_dir().unwrap().count(), 1, "nothing lies outside the folder");
+        if scratch.path(&out).join(".stickbreak-ready").exists() {
+            scratch.run(&format!("summary {out}")).ends(3, &[]);
         }
+        let mut found = scratch.files(&out);
+        found.retain(|name, _| !name.starts_with('.'));
+        assert!(found == *new || found == earlier, "round {round} left {:?}", found.keys());
     }
+}
+
+/// A kill seldom lands among the few renames that put a run in place, so each state between them is made by hand.
+#[test]
+fn a_replacement_that_was_cut_short_is_finished_by_the_next_command() {
+    let scratch = Scratch::new();
+    scratch.fit("irt lsat7.csv --out earlier");
+    scratch.fit("effects eight_schools.csv --out new");
+    let names = |run: &str| -> Vec<String> {
+        scratch.path(run).read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+    };
+    let retire = |name: &str| (name.to_owned(), format!(".stickbreak-ready/old/{name}"));
+    let install = |name: &str| (format!(".stickbreak-ready/new/{name}"), name.to_owned());
+    let mut moves = vec![retire("run.json")];
+    moves.extend(names("earlier").iter().filter(|name| !names("new").contains(name)).map(|name| retire(name)));
+    for name in names("new").iter().filter(|name| *name != "run.json") {
+        moves.extend(names("earlier").contains(name).then(|| retire(name)).into_iter().chain([install(name)]));
+    }
+    moves.push(install("run.json"));
+    for done in 0..=moves.len() {
+        let place = |name: &str| format!("cut-{done}/{name}");
+        scratch.files("earlier").iter().for_each(|(name, bytes)| scratch.write(&place(name), bytes));
+        scratch.files("new").iter().for_each(|(name, bytes)| scratch.write(&place(&install(name).0), bytes));
+        fs::create_dir(scratch.path(&place(".stickbreak-ready/old"))).unwrap();
+        for (from, to) in &moves[..done] {
+            fs::rename(scratch.path(&place(from)), scratch.path(&place(to))).unwrap();
+        }
+        scratch.run(&format!("summary cut-{done}")).ends(3, &[]);
+        assert!(scratch.files(&place("")) == scratch.files("new"), "after {done} moves");
+    }
+}
+
+#[test]
+fn a_fit_that_cannot_take_its_place_is_kept() {
+    let scratch = Scratch::new();
+    scratch.fit("irt lsat7.csv --out run");
+    let manifest = scratch.read("run/run.json");
+    scratch.write("run/.stickbreak-ready", "a file in the way");
+    let failed =
+        scratch.run(&format!("effects eight_schools.csv --out run --force {BRIEF}")).ends(1, &["cannot write run"]);
+    let kept = failed.stderr.split_once("The run is kept in ").unwrap().1.lines().next().unwrap().trim_end_matches('.');
+    assert_eq!(mode(Path::new(kept).parent().unwrap()), 0o700);
+    assert_eq!(scratch.run(&format!("summary {kept} --json")).json()["units"][7]["id"], "H");
+    assert_eq!(scratch.read("run/run.json"), manifest);
 }
 
 /// Starts a command that would run for minutes, and presses Ctrl-C once it is sampling.
