@@ -249,13 +249,17 @@ def irt(
     categories: Codes | None = None,
     reverse: Names | None = None,
     model: Literal["rasch", "2pl", "3pl", "pcm", "gpcm", "grm"] | None = None,
+    scale: Notation | None = None,
     identify: Literal["items", "draws", "ability"] | None = None,
     difficulty_prior: Numbers | None = None,
     slope_prior: Numbers | None = None,
     guessing_prior: Numbers | None = None,
     anchor: Data | None = None,
-    population: Literal["dpm", "normal", "dp"] | None = None,
+    population: Literal["dpm", "normal", "dp", "mfm"] | None = None,
     base: Numbers | None = None,
+    finite_mixture: float | None = None,
+    components: Literal["geometric", "poisson"] | None = None,
+    dirichlet: float | None = None,
     alpha: float | None = None,
     alpha_prior: Prior | AlphaPrior | None = None,
     clusters: float | None = None,
@@ -334,21 +338,32 @@ def irt(
             `"pcm"`: Ordered categories: partial credit.
             `"gpcm"`: Ordered categories: generalised partial credit.
             `"grm"`: Ordered categories: graded response.
-        identify: What fixes the scale (default: items for rasch and pcm, draws for the others).
+        scale: The reported scale: standard, items, or the population's MEAN,SD (default: items for rasch and pcm,
+            else standard).
+        identify: What fixes the scale in the model (default: items for rasch and pcm, draws for the others).
             `"items"`: Difficulties and log slopes sum to zero in the model.
             `"draws"`: The model is unconstrained, and each draw is rescaled so that difficulties and log slopes sum
             to zero.
             `"ability"`: Ability is standard normal.
-        difficulty_prior: Normal prior on each difficulty or threshold (default: `(0, 3)`). Give `(mean, variance)`.
-        slope_prior: Normal prior on each log slope (default: `(0.5, 0.5)`). Give `(mean, variance)`.
+        difficulty_prior: Normal prior on each difficulty or threshold (default: nearly flat over the usual range).
+            Give `(mean, variance)`.
+        slope_prior: Normal prior on each log slope (default: a Gamma on the slope, which lets it come near zero).
+            Give `(mean, variance)`.
         guessing_prior: Beta prior on each chance of guessing (default: `(4, 12)`). Give `(a, b)`.
         anchor: A table of items whose parameters are known, such as an earlier run's items.csv.
         population: The family of the population (default: `"dpm"`).
             `"dpm"`: A Dirichlet-process mixture of normals.
             `"normal"`: One normal.
             `"dp"`: A Dirichlet process: the units of a cluster share one exact value (effects only).
+            `"mfm"`: A mixture of normals with a prior on their number.
         base: A fixed base measure, normal times inverse gamma, in the data's units. Give `(mean, variance, shape,
             scale)`.
+        finite_mixture: With population mfm, the prior mean of the number of components (default: 3, or as clusters
+            implies).
+        components: The prior on that number (default: geometric).
+            `"geometric"`: Geometric on 1, 2, ...
+            `"poisson"`: One more than a Poisson.
+        dirichlet: The parameter of the components' symmetric Dirichlet weights (default: 1).
         alpha: A fixed alpha.
         alpha_prior: `(shape, rate)` of a Gamma, `"stirling-gamma:A,B"` or `"jeffreys"` (default: `(1, 3)`).
         clusters: The number of clusters that you expect among the units.
@@ -426,8 +441,11 @@ def effects(
     events: Column | None = None,
     trials: Column | None = None,
     exposure: Column | None = None,
-    population: Literal["dpm", "normal", "dp"] | None = None,
+    population: Literal["dpm", "normal", "dp", "mfm"] | None = None,
     base: Numbers | None = None,
+    finite_mixture: float | None = None,
+    components: Literal["geometric", "poisson"] | None = None,
+    dirichlet: float | None = None,
     alpha: float | None = None,
     alpha_prior: Prior | AlphaPrior | None = None,
     clusters: float | None = None,
@@ -495,8 +513,15 @@ def effects(
             `"dpm"`: A Dirichlet-process mixture of normals.
             `"normal"`: One normal.
             `"dp"`: A Dirichlet process: the units of a cluster share one exact value (effects only).
+            `"mfm"`: A mixture of normals with a prior on their number.
         base: A fixed base measure, normal times inverse gamma, in the data's units. Give `(mean, variance, shape,
             scale)`.
+        finite_mixture: With population mfm, the prior mean of the number of components (default: 3, or as clusters
+            implies).
+        components: The prior on that number (default: geometric).
+            `"geometric"`: Geometric on 1, 2, ...
+            `"poisson"`: One more than a Poisson.
+        dirichlet: The parameter of the components' symmetric Dirichlet weights (default: 1).
         alpha: A fixed alpha.
         alpha_prior: `(shape, rate)` of a Gamma, `"stirling-gamma:A,B"` or `"jeffreys"` (default: `(1, 3)`).
         clusters: The number of clusters that you expect among the units.
@@ -569,8 +594,11 @@ def density(
     delimiter: str | None = None,
     encoding: str | None = None,
     column: Column | None = None,
-    population: Literal["dpm", "normal", "dp"] | None = None,
+    population: Literal["dpm", "normal", "dp", "mfm"] | None = None,
     base: Numbers | None = None,
+    finite_mixture: float | None = None,
+    components: Literal["geometric", "poisson"] | None = None,
+    dirichlet: float | None = None,
     alpha: float | None = None,
     alpha_prior: Prior | AlphaPrior | None = None,
     clusters: float | None = None,
@@ -629,8 +657,15 @@ def density(
             `"dpm"`: A Dirichlet-process mixture of normals.
             `"normal"`: One normal.
             `"dp"`: A Dirichlet process: the units of a cluster share one exact value (effects only).
+            `"mfm"`: A mixture of normals with a prior on their number.
         base: A fixed base measure, normal times inverse gamma, in the data's units. Give `(mean, variance, shape,
             scale)`.
+        finite_mixture: With population mfm, the prior mean of the number of components (default: 3, or as clusters
+            implies).
+        components: The prior on that number (default: geometric).
+            `"geometric"`: Geometric on 1, 2, ...
+            `"poisson"`: One more than a Poisson.
+        dirichlet: The parameter of the components' symmetric Dirichlet weights (default: 1).
         alpha: A fixed alpha.
         alpha_prior: `(shape, rate)` of a Gamma, `"stirling-gamma:A,B"` or `"jeffreys"` (default: `(1, 3)`).
         clusters: The number of clusters that you expect among the units.

@@ -19,21 +19,22 @@ PARAMETERS = re.compile(
 ITEM_PARAMETERS = r"^(difficulty|discrimination|guessing|threshold_\d+)$"
 
 
-def parameters(fit: "Fit") -> list[str]:
-    return [name for name in fit.draws.columns if PARAMETERS.match(name)]
-
-
-def parameter_draws(fit: "Fit", names: str | list[str] | None) -> pd.DataFrame:
-    """A coefficient goes by its term."""
-    terms = {name: name[len("coefficient[") : -1] for name in fit.draws.columns if name.startswith("coefficient[")}
+def parameter_draws(fit: "Fit", names: str | list[str] | None, wants_all: bool = False) -> pd.DataFrame:
+    """A coefficient goes by its term, and the intercept is the first of them."""
+    draws = fit.draws
+    if hasattr(fit, "coefficients"):
+        draws = pd.concat([fit._ask("intercepts").intercepts["value"].rename("coefficient[intercept]"), draws], axis=1)
+    terms = {name: name[len("coefficient[") : -1] for name in draws.columns if name.startswith("coefficient[")}
     of_term = {term: name for name, term in terms.items()}
     if names is None:
-        names = list(terms) or parameters(fit)
-    variables = [of_term.get(name, name) for name in ([names] if isinstance(names, str) else names)]
+        others = [name for name in draws.columns if PARAMETERS.match(name) and name not in terms]
+        variables = [*terms, *others] if wants_all or not terms else [*terms]
+    else:
+        variables = [of_term.get(name, name) for name in ([names] if isinstance(names, str) else names)]
     for variable in variables:
-        if variable not in fit.draws.columns:
+        if variable not in draws.columns:
             raise ValueError(f"this fit has no variable {variable}; its summary lists those that it has")
-    return fit.draws[variables].rename(columns=terms)
+    return draws[variables].rename(columns=terms)
 
 
 def intervals(draws: pd.DataFrame, level: float) -> pd.DataFrame:
@@ -69,8 +70,11 @@ def rows_of(frame: pd.DataFrame, ids: "pd.Index[Any]", column: Any) -> Any:
     own = dict(with_row_names(frame, column)).get(column)
     if own is not None and ids.is_unique:
         return ids.get_indexer(pd.Index(own))
-    if len(frame) != len(ids):
-        raise ValueError(f"these data have {len(frame)} rows for the fit's {len(ids)}, and no identifiers to match by")
+    if len(frame) != len(ids) or (own is not None and list(own) != list(ids)):
+        raise ValueError(
+            f"these {len(frame)} rows cannot be matched with the fit's {len(ids)}; "
+            "give just the rows that were fitted, in their order"
+        )
     return np.arange(len(ids))
 
 

@@ -90,9 +90,9 @@ class Fit(Result):
 
     def tidy(self, level: float = 0.95) -> "pd.DataFrame":
         """A row for each coefficient and item parameter, and for the population's mean and spread."""
-        from ._estimates import intervals, parameter_draws, parameters
+        from ._estimates import intervals, parameter_draws
 
-        draws = parameter_draws(self, parameters(self))
+        draws = parameter_draws(self, None, wants_all=True)
         moments = draws.mean().to_frame("mean").assign(sd=draws.std())
         return moments.join(intervals(draws, level)).rename_axis("term").reset_index()
 
@@ -117,7 +117,9 @@ class Fit(Result):
 
         from ._commands import score, summary
 
-        is_density = self.kind == "values"
+        # The rows of a Gaussian mixed model are values too, but they scatter about their units.
+        is_density = self.kind == "values" and "residual_sd" not in self.draws
+        groups: list[str] = []
         if is_density and data is not None and np.ndim(data) == 1 and not options:
             points = np.asarray(data, dtype=float)
         else:
@@ -126,8 +128,8 @@ class Fit(Result):
             if not is_density:
                 return units
             # Each value is its own estimate.
-            points = units["pm"].to_numpy()
-        return self._ask("density-at", points.tolist()).tables["density"]
+            points, groups = units["pm"].to_numpy(), [*map(str, units.get("group", []))]
+        return self._ask("density-at", points.tolist(), groups=groups).tables["density"]
 
     def fitted(self) -> Any:
         """The expected answer, estimate or count, at the posterior means of the latent value and the item.

@@ -26,8 +26,9 @@ sb_elicit <- function(units, clusters = NULL, variance = NULL, cv = NULL, confid
 sb_irt <- function(data, model = NULL, identify = NULL, key = NULL, categories = NULL, reverse = NULL,
                    anchor = NULL, ..., id = NULL, missing = NULL, decimal = NULL, sheet = NULL, delimiter = NULL,
                    encoding = NULL, items = NULL, exclude = NULL, wrong = NULL, frequency = NULL,
-                   item_column = NULL, response_column = NULL, repeats = NULL, difficulty_prior = NULL,
-                   slope_prior = NULL, guessing_prior = NULL, population = NULL, base = NULL, alpha = NULL,
+                   item_column = NULL, response_column = NULL, repeats = NULL, scale = NULL,
+                   difficulty_prior = NULL, slope_prior = NULL, guessing_prior = NULL, population = NULL,
+                   base = NULL, finite_mixture = NULL, components = NULL, dirichlet = NULL, alpha = NULL,
                    alpha_prior = NULL, clusters = NULL, variance = NULL, cv = NULL, confidence = NULL,
                    between = NULL, coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL,
                    p_one = NULL, p_many = NULL, p_alpha = NULL, p_weight = NULL, method = NULL, at_most = NULL,
@@ -41,27 +42,29 @@ sb_irt <- function(data, model = NULL, identify = NULL, key = NULL, categories =
 
 sb_effects <- function(data, estimate = NULL, se = NULL, vi = NULL, events = NULL, trials = NULL, exposure = NULL,
                        id = NULL, ..., missing = NULL, decimal = NULL, sheet = NULL, delimiter = NULL,
-                       encoding = NULL, population = NULL, base = NULL, alpha = NULL, alpha_prior = NULL,
-                       clusters = NULL, variance = NULL, cv = NULL, confidence = NULL, between = NULL,
-                       coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL, p_one = NULL,
-                       p_many = NULL, p_alpha = NULL, p_weight = NULL, method = NULL, at_most = NULL, aim = NULL,
-                       aim_quantile = NULL, aim_mean = NULL, lambda = NULL, tolerate = NULL, threshold = NULL,
-                       weight = NULL, chains = NULL, seed = NULL, draws = NULL, max_draws = NULL, threads = NULL,
-                       cut = NULL, top = NULL, plausible_values = NULL, out = NULL, force = FALSE,
-                       co_clustering = FALSE, prior = NULL, progress = interactive()) {
+                       encoding = NULL, population = NULL, base = NULL, finite_mixture = NULL, components = NULL,
+                       dirichlet = NULL, alpha = NULL, alpha_prior = NULL, clusters = NULL, variance = NULL,
+                       cv = NULL, confidence = NULL, between = NULL, coverage = NULL, pmf = NULL, chi_square = NULL,
+                       uniform = NULL, rule = NULL, p_one = NULL, p_many = NULL, p_alpha = NULL, p_weight = NULL,
+                       method = NULL, at_most = NULL, aim = NULL, aim_quantile = NULL, aim_mean = NULL,
+                       lambda = NULL, tolerate = NULL, threshold = NULL, weight = NULL, chains = NULL, seed = NULL,
+                       draws = NULL, max_draws = NULL, threads = NULL, cut = NULL, top = NULL,
+                       plausible_values = NULL, out = NULL, force = FALSE, co_clustering = FALSE, prior = NULL,
+                       progress = interactive()) {
   options <- arguments("effects")
   run_fit("effects", options)
 }
 
 sb_density <- function(data, column = NULL, id = NULL, ..., missing = NULL, decimal = NULL, sheet = NULL,
-                       delimiter = NULL, encoding = NULL, population = NULL, base = NULL, alpha = NULL,
-                       alpha_prior = NULL, clusters = NULL, variance = NULL, cv = NULL, confidence = NULL,
-                       between = NULL, coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL,
-                       p_one = NULL, p_many = NULL, p_alpha = NULL, p_weight = NULL, method = NULL, at_most = NULL,
-                       aim = NULL, aim_quantile = NULL, aim_mean = NULL, lambda = NULL, tolerate = NULL,
-                       threshold = NULL, weight = NULL, chains = NULL, seed = NULL, draws = NULL, max_draws = NULL,
-                       threads = NULL, cut = NULL, top = NULL, plausible_values = NULL, out = NULL, force = FALSE,
-                       co_clustering = FALSE, prior = NULL, progress = interactive()) {
+                       delimiter = NULL, encoding = NULL, population = NULL, base = NULL, finite_mixture = NULL,
+                       components = NULL, dirichlet = NULL, alpha = NULL, alpha_prior = NULL, clusters = NULL,
+                       variance = NULL, cv = NULL, confidence = NULL, between = NULL, coverage = NULL, pmf = NULL,
+                       chi_square = NULL, uniform = NULL, rule = NULL, p_one = NULL, p_many = NULL, p_alpha = NULL,
+                       p_weight = NULL, method = NULL, at_most = NULL, aim = NULL, aim_quantile = NULL,
+                       aim_mean = NULL, lambda = NULL, tolerate = NULL, threshold = NULL, weight = NULL,
+                       chains = NULL, seed = NULL, draws = NULL, max_draws = NULL, threads = NULL, cut = NULL,
+                       top = NULL, plausible_values = NULL, out = NULL, force = FALSE, co_clustering = FALSE,
+                       prior = NULL, progress = interactive()) {
   options <- arguments("density")
   run_fit("density", options)
 }

@@ -29,11 +29,17 @@ coef.sb_fit <- function(object, what = NULL, ...) {
 
 PARAMETERS <- "^(coefficient|difficulty|threshold|discrimination|guessing|population_mean|population_sd|residual_sd)(\\[|$)"
 
+# The draws of every variable. Where there are coefficients, the intercept is the first of them.
+variable_draws <- function(fit) {
+  draws <- finished(fit)$draws[grep("^[^.]", names(fit$draws))]
+  if (is.null(fit[["coefficients"]])) return(draws)
+  cbind("coefficient[intercept]" = run_on_fit("intercepts", list(fit = fit))$tables$intercepts$value, draws)
+}
+
 # The draws of some variables, as a matrix in which a coefficient goes by its term. By default they are the
 # coefficients if there are any, and otherwise the items with the population's mean and spread.
-parameter_draws <- function(fit, parm = NULL) {
-  draws <- finished(fit)$draws
-  variables <- grep("^[^.]", names(draws), value = TRUE)
+parameter_draws <- function(draws, parm = NULL) {
+  variables <- names(draws)
   terms <- sub("^coefficient\\[(.*)\\]$", "\\1", variables)
   usual <- if (any(terms != variables)) which(terms != variables) else grep(PARAMETERS, variables)
   at <- if (is.null(parm)) usual else if (is.character(parm)) match(parm, variables) else usual[parm]
@@ -44,16 +50,20 @@ parameter_draws <- function(fit, parm = NULL) {
 
 confint.sb_fit <- function(object, parm, level = 0.95, ...) {
   chkDots(...)
+  intervals(parameter_draws(variable_draws(object), if (!missing(parm)) parm), level)
+}
+
+intervals <- function(draws, level) {
   if (!is.numeric(level) || !isTRUE(level > 0 & level < 1)) refuse("the level must lie strictly between 0 and 1")
   chances <- c(1 - level, 1 + level) / 2
-  ends <- t(apply(parameter_draws(object, if (!missing(parm)) parm), 2, stats::quantile, chances))
+  ends <- t(apply(draws, 2, stats::quantile, chances))
   colnames(ends) <- paste(format(100 * chances, trim = TRUE, digits = 3), "%")
   ends
 }
 
 vcov.sb_fit <- function(object, parm = NULL, ...) {
   chkDots(...)
-  stats::cov(parameter_draws(object, parm))
+  stats::cov(parameter_draws(variable_draws(object), parm))
 }
 
 as_draws.sb_fit <- function(x, ...) posterior::as_draws_df(x$draws)

@@ -1,4 +1,5 @@
-is_density <- function(fit) identical(fit[["kind"]], "values")
+# The rows of a Gaussian mixed model are values too, but they scatter about their units.
+is_density <- function(fit) identical(fit[["kind"]], "values") && !"residual_sd" %in% names(fit$draws)
 
 predict.sb_fit <- function(object, newdata = NULL, ...) {
   if (is_density(object)) return(density_at(object, newdata, ...))
@@ -10,8 +11,9 @@ density_at <- function(fit, newdata, ...) {
   is_points <- is.numeric(newdata) && is.null(dim(newdata))
   if (is_points || is.null(newdata)) chkDots(...)
   # Scoring finds the column of values, each of which is its own estimate.
-  points <- if (is_points) newdata else if (is.null(newdata)) fit$units$pm else sb_score(fit, newdata, ...)$pm
-  list2DF(run_on_fit("density-at", list(fit = fit), points = as.double(points))$tables$density)
+  units <- if (is_points) list(pm = newdata) else if (is.null(newdata)) fit$units else sb_score(fit, newdata, ...)
+  options <- list(fit = fit, groups = as.list(as.character(units[["group"]])))
+  list2DF(run_on_fit("density-at", options, points = as.double(units$pm))$tables$density)
 }
 
 # A matrix of people by items for a test, and otherwise a vector.

@@ -1,7 +1,8 @@
 tidy.sb_fit <- function(x, conf.level = 0.95, ...) {
-  variables <- grep(PARAMETERS, names(finished(x)$draws), value = TRUE)
-  draws <- parameter_draws(x, variables)
-  ends <- confint(x, variables, conf.level)
+  draws <- variable_draws(x)
+  variables <- grep(PARAMETERS, names(draws), value = TRUE)
+  draws <- parameter_draws(draws, variables[order(!startsWith(variables, "coefficient["))])
+  ends <- intervals(draws, conf.level)
   data.frame(
     term = colnames(draws), estimate = colMeans(draws), std.error = apply(draws, 2, stats::sd),
     conf.low = ends[, 1], conf.high = ends[, 2], row.names = NULL
@@ -34,9 +35,9 @@ augment.sb_fit <- function(x, data = NULL, ...) {
 rows_of <- function(data, ids, fit) {
   column <- part(fit, "ids")$column
   table <- as_table(data)
-  if (isTRUE(column %in% names(table)) && !anyDuplicated(ids)) {
-    return(match(as.character(table[[match(column, names(table))]]), as.character(ids)))
-  }
-  if (NROW(data) == length(ids)) return(seq_along(ids))
-  refuse("these data have ", NROW(data), " rows for the fit's ", length(ids), ", and no identifiers to match them by")
+  own <- if (isTRUE(column %in% names(table))) as.character(table[[match(column, names(table))]])
+  if (!is.null(own) && !anyDuplicated(ids)) return(match(own, as.character(ids)))
+  if (NROW(data) == length(ids) && (is.null(own) || identical(own, as.character(ids)))) return(seq_along(ids))
+  refuse("these ", NROW(data), " rows cannot be matched with the fit's ", length(ids),
+         "; give just the rows that were fitted, in their order")
 }

@@ -8,14 +8,15 @@ Estimate the density of one column of values.
 \usage{
 sb_density(data, column = NULL, id = NULL, ..., missing = NULL, decimal = NULL,
   sheet = NULL, delimiter = NULL, encoding = NULL, population = NULL, base = NULL,
-  alpha = NULL, alpha_prior = NULL, clusters = NULL, variance = NULL, cv = NULL,
-  confidence = NULL, between = NULL, coverage = NULL, pmf = NULL, chi_square = NULL,
-  uniform = NULL, rule = NULL, p_one = NULL, p_many = NULL, p_alpha = NULL,
-  p_weight = NULL, method = NULL, at_most = NULL, aim = NULL, aim_quantile = NULL,
-  aim_mean = NULL, lambda = NULL, tolerate = NULL, threshold = NULL, weight = NULL,
-  chains = NULL, seed = NULL, draws = NULL, max_draws = NULL, threads = NULL,
-  cut = NULL, top = NULL, plausible_values = NULL, out = NULL, force = FALSE,
-  co_clustering = FALSE, prior = NULL, progress = interactive())
+  finite_mixture = NULL, components = NULL, dirichlet = NULL, alpha = NULL,
+  alpha_prior = NULL, clusters = NULL, variance = NULL, cv = NULL, confidence = NULL,
+  between = NULL, coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL,
+  rule = NULL, p_one = NULL, p_many = NULL, p_alpha = NULL, p_weight = NULL,
+  method = NULL, at_most = NULL, aim = NULL, aim_quantile = NULL, aim_mean = NULL,
+  lambda = NULL, tolerate = NULL, threshold = NULL, weight = NULL, chains = NULL,
+  seed = NULL, draws = NULL, max_draws = NULL, threads = NULL, cut = NULL, top = NULL,
+  plausible_values = NULL, out = NULL, force = FALSE, co_clustering = FALSE,
+  prior = NULL, progress = interactive())
 }
 \arguments{
 \item{data}{A data frame, a matrix, a vector, a named list of columns, or the path of a file.}
@@ -34,8 +35,14 @@ its name, bare or quoted, its position, or its values.}
 \item{population}{The family of the population (default: \verb{"dpm"}).\cr
 \verb{"dpm"}: A Dirichlet-process mixture of normals.\cr
 \verb{"normal"}: One normal.\cr
-\verb{"dp"}: A Dirichlet process: the units of a cluster share one exact value (effects only).}
+\verb{"dp"}: A Dirichlet process: the units of a cluster share one exact value (effects only).\cr
+\verb{"mfm"}: A mixture of normals with a prior on their number.}
 \item{base}{A fixed base measure, normal times inverse gamma, in the data's units. Give \verb{c(mean, variance, shape, scale)}.}
+\item{finite_mixture}{With population mfm, the prior mean of the number of components (default: 3, or as clusters implies).}
+\item{components}{The prior on that number (default: geometric).\cr
+\verb{"geometric"}: Geometric on 1, 2, ...\cr
+\verb{"poisson"}: One more than a Poisson.}
+\item{dirichlet}{The parameter of the components' symmetric Dirichlet weights (default: 1).}
 \item{alpha}{A fixed alpha.}
 \item{alpha_prior}{\verb{c(shape, rate)} of a Gamma, \verb{"stirling-gamma:A,B"} or \verb{"jeffreys"} (default: \verb{c(1, 3)}).}
 \item{clusters}{The number of clusters that you expect among the units.}

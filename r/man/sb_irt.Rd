@@ -11,15 +11,17 @@ sb_irt(data, model = NULL, identify = NULL, key = NULL, categories = NULL,
   reverse = NULL, anchor = NULL, ..., id = NULL, missing = NULL, decimal = NULL,
   sheet = NULL, delimiter = NULL, encoding = NULL, items = NULL, exclude = NULL,
   wrong = NULL, frequency = NULL, item_column = NULL, response_column = NULL,
-  repeats = NULL, difficulty_prior = NULL, slope_prior = NULL, guessing_prior = NULL,
-  population = NULL, base = NULL, alpha = NULL, alpha_prior = NULL, clusters = NULL,
-  variance = NULL, cv = NULL, confidence = NULL, between = NULL, coverage = NULL,
-  pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL, p_one = NULL,
-  p_many = NULL, p_alpha = NULL, p_weight = NULL, method = NULL, at_most = NULL,
-  aim = NULL, aim_quantile = NULL, aim_mean = NULL, lambda = NULL, tolerate = NULL,
-  threshold = NULL, weight = NULL, chains = NULL, seed = NULL, draws = NULL,
-  max_draws = NULL, threads = NULL, cut = NULL, top = NULL, plausible_values = NULL,
-  out = NULL, force = FALSE, prior = NULL, progress = interactive())
+  repeats = NULL, scale = NULL, difficulty_prior = NULL, slope_prior = NULL,
+  guessing_prior = NULL, population = NULL, base = NULL, finite_mixture = NULL,
+  components = NULL, dirichlet = NULL, alpha = NULL, alpha_prior = NULL,
+  clusters = NULL, variance = NULL, cv = NULL, confidence = NULL, between = NULL,
+  coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL,
+  p_one = NULL, p_many = NULL, p_alpha = NULL, p_weight = NULL, method = NULL,
+  at_most = NULL, aim = NULL, aim_quantile = NULL, aim_mean = NULL, lambda = NULL,
+  tolerate = NULL, threshold = NULL, weight = NULL, chains = NULL, seed = NULL,
+  draws = NULL, max_draws = NULL, threads = NULL, cut = NULL, top = NULL,
+  plausible_values = NULL, out = NULL, force = FALSE, prior = NULL,
+  progress = interactive())
 }
 \arguments{
 \item{data}{A data frame, a matrix, a vector, a named list of columns, or the path of a file.}
@@ -30,7 +32,7 @@ sb_irt(data, model = NULL, identify = NULL, key = NULL, categories = NULL,
 \verb{"pcm"}: Ordered categories: partial credit.\cr
 \verb{"gpcm"}: Ordered categories: generalised partial credit.\cr
 \verb{"grm"}: Ordered categories: graded response.}
-\item{identify}{What fixes the scale (default: items for rasch and pcm, draws for the others).\cr
+\item{identify}{What fixes the scale in the model (default: items for rasch and pcm, draws for the others).\cr
 \verb{"items"}: Difficulties and log slopes sum to zero in the model.\cr
 \verb{"draws"}: The model is unconstrained, and each draw is rescaled so that difficulties and log slopes sum to
 zero.\cr
@@ -62,14 +64,23 @@ quoted, its position, or its values.}
 \item{repeats}{Which to keep of a person's repeated rows, or of repeated answers to an item (default: stop).\cr
 \verb{"first"}: The one nearest the top of the table.\cr
 \verb{"last"}: The one nearest the bottom.}
-\item{difficulty_prior}{Normal prior on each difficulty or threshold (default: \verb{c(0, 3)}). Give \verb{c(mean, variance)}.}
-\item{slope_prior}{Normal prior on each log slope (default: \verb{c(0.5, 0.5)}). Give \verb{c(mean, variance)}.}
+\item{scale}{The reported scale: standard, items, or the population's MEAN,SD (default: items for rasch and pcm, else standard).}
+\item{difficulty_prior}{Normal prior on each difficulty or threshold (default: nearly flat over the usual range). Give \verb{c(mean,
+variance)}.}
+\item{slope_prior}{Normal prior on each log slope (default: a Gamma on the slope, which lets it come near zero). Give \verb{c(mean,
+variance)}.}
 \item{guessing_prior}{Beta prior on each chance of guessing (default: \verb{c(4, 12)}). Give \verb{c(a, b)}.}
 \item{population}{The family of the population (default: \verb{"dpm"}).\cr
 \verb{"dpm"}: A Dirichlet-process mixture of normals.\cr
 \verb{"normal"}: One normal.\cr
-\verb{"dp"}: A Dirichlet process: the units of a cluster share one exact value (effects only).}
+\verb{"dp"}: A Dirichlet process: the units of a cluster share one exact value (effects only).\cr
+\verb{"mfm"}: A mixture of normals with a prior on their number.}
 \item{base}{A fixed base measure, normal times inverse gamma, in the data's units. Give \verb{c(mean, variance, shape, scale)}.}
+\item{finite_mixture}{With population mfm, the prior mean of the number of components (default: 3, or as clusters implies).}
+\item{components}{The prior on that number (default: geometric).\cr
+\verb{"geometric"}: Geometric on 1, 2, ...\cr
+\verb{"poisson"}: One more than a Poisson.}
+\item{dirichlet}{The parameter of the components' symmetric Dirichlet weights (default: 1).}
 \item{alpha}{A fixed alpha.}
 \item{alpha_prior}{\verb{c(shape, rate)} of a Gamma, \verb{"stirling-gamma:A,B"} or \verb{"jeffreys"} (default: \verb{c(1, 3)}).}
 \item{clusters}{The number of clusters that you expect among the units.}

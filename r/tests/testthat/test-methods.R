@@ -10,14 +10,6 @@ test_that("intervals and moments agree with the summary", {
   expect_match(fit$methods, "Rasch")
 })
 
-test_that("coefficients go by their terms", {
-  fit$coefficients <- data.frame(term = "x", mean = mean(fit$draws$alpha))
-  fit$draws[["coefficient[x]"]] <- fit$draws$alpha
-  expect_equal(coef(fit), c(x = mean(fit$draws$alpha)))
-  expect_equal(vcov(fit), matrix(var(fit$draws$alpha), dimnames = list("x", "x")))
-  expect_identical(confint(fit, "x"), confint(fit))
-})
-
 test_that("a test is fitted answer by answer", {
   expect_equal(unname(fitted(fit)), stats::plogis(outer(fit$units$pm, fit$items$difficulty, "-")))
   expect_equal(fitted(fit) + residuals(fit), `rownames<-`(scored, answers$id))

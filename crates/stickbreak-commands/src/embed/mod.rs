@@ -2,10 +2,11 @@
 
 pub mod declared;
 mod identifiers;
+mod predictive;
 mod request;
 mod watch;
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use serde_json::{Map, Value};
 use stickbreak::posterior;
@@ -94,6 +95,9 @@ impl Call {
         for (name, bytes) in self.runs {
             context = context.with_run(name, Arc::new(Run::from_bytes(&bytes)?));
         }
+        if let Some(outcome) = predict(&self.request, &self.points, &context)? {
+            return Reply::new(outcome, language);
+        }
         let request = Request::new(self.request)?;
         let data = self.frames.iter().find(|(name, _)| request.values("file").contains(name));
         let data = data.map(|(_, frame)| frame.clone()).unwrap_or_default();
@@ -117,6 +121,24 @@ impl Call {
         let id_source = ids.and_then(|ids| Source::find(ids, &data, may_be_id));
         Ok(Reply { id_source, ..Reply::new(outcome, language)? })
     }
+}
+
+/// Answers the requests behind a fit's methods, which are no commands. The fit is lent as `fit`.
+fn predict(request: &Map<String, Value>, points: &[f64], context: &Context) -> Result<Option<Outcome>> {
+    let run = || context.run(Path::new("fit"));
+    let count = |name: &str| {
+        let whole = request.get(name).and_then(Value::as_u64);
+        whole.ok_or_else(|| Error::Invalid(format!("{name} must be a whole number, 0 or more").into()))
+    };
+    let groups = request.get("groups").and_then(Value::as_array).into_iter().flatten();
+    let groups: Vec<_> = groups.filter_map(Value::as_str).map(String::from).collect();
+    Ok(Some(match request.get("command").and_then(Value::as_str) {
+        Some("fitted") => predictive::fitted(&run()?.fit, context)?,
+        Some("replicates") => predictive::replicates(&run()?.fit, count("nsim")? as usize, count("seed")?, context)?,
+        Some("intercepts") => predictive::intercepts(&run()?.fit),
+        Some("density-at") => predictive::density(&run()?.fit, points, &groups, context)?,
+        _ => return Ok(None),
+    }))
 }
 
 /// The report's account of the methods, with an empty line between paragraphs.

@@ -2,19 +2,21 @@
 //!
 //! Each result is a table with a row for each row of the table `rows`, and a column for each item or else just one.
 
-use rand_distr::{Distribution, Poisson};
 use serde_json::json;
 use stickbreak::{
     Fit,
-    data::{Observations, Responses},
-    measurement::{Draw, Item, Scorer},
+    data::{
+        Responses,
+        laws::{Law, Shortcut},
+    },
+    measurement::{Draw, Item, Parameters, Scorer},
     numerics::{
         normal,
         random::{self, Random},
     },
     options::UnitOptions,
-    population::law,
-    posterior::shape::Interval,
+    population::{Atom, law},
+    posterior::{interval::Interval, regression::unit_covariates},
     require,
     table::Table,
 };
@@ -26,56 +28,51 @@ const DRAWS: usize = 1_000;
 /// The most numbers in all the replicates of one call.
 const MOST_VALUES: usize = 500_000_000;
 
-/// The tables `observed`, `fitted` and `residuals`, at the posterior means of the latent values and the items.
+type Columns = Vec<Vec<f64>>;
+
+/// The tables `observed`, `fitted` and `residuals`, at the posterior means of the latent values and the parameters.
 ///
 /// A plain value is its own latent value, so it gets the density there, and a quantile residual (Dunn and Smyth, 1996).
 pub(super) fn fitted(fit: &Fit, context: &Context) -> Result<Outcome> {
-    let means = || -> Result<_> {
-        let units = fit.units(&UnitOptions::default(), &context.sampling())?.table;
-        Ok(units.numbers("pm").unwrap_or_default().to_vec())
-    };
-    let expect = |pairs: &[[f64; 2]], mean: fn(f64, f64) -> f64| -> Result<_> {
-        let fitted = pairs.iter().zip(means()?).map(|(pair, theta)| mean(theta, pair[1]));
-        Ok((vec![pairs.iter().map(|pair| pair[0]).collect()], vec![fitted.collect()]))
-    };
-    let (observed, fitted): (Vec<Vec<f64>>, Vec<Vec<f64>>) = match &fit.data.observations {
-        Observations::Responses(responses) => {
-            let expected = |codes: &[i64], chances: &mut dyn Iterator<Item = f64>| {
-                codes.iter().zip(chances).map(|(&code, chance)| code as f64 * chance).sum()
-            };
-            let observed = observed_codes(responses);
-            let fitted = by_answer(fit, responses, &observed, &fit.mean_items(), &means()?, expected);
-            (observed, fitted)
+    let data = fit.data();
+    if data.is_observed() {
+        let values = data.observations.numbers();
+        let at = |(unit, &value): (usize, &f64)| {
+            context.check()?;
+            let mean = |of| Interval::of(over_draws(fit, Some(data.group_of(unit)), value, of)).mean;
+            Ok((mean(law::density), normal::quantile(mean(law::cdf))))
+        };
+        let (densities, residuals) = values.iter().enumerate().map(at).collect::<Result<_>>()?;
+        return Ok(beside(fit, vec![values.to_vec()], vec![densities], vec![residuals]));
+    }
+    let units = fit.units(&UnitOptions::default(), &context.sampling())?.table;
+    let (thetas, parameters) = (units.numbers("pm").unwrap_or_default(), fit.parameters_at(|summary| summary.mean));
+    let (observed, fitted): (Columns, Columns) = match data.observations.responses() {
+        Some(responses) => {
+            let mean = |codes: &[i64], chances: &[f64]| codes.iter().zip(chances).map(|(&x, p)| x as f64 * p).sum();
+            (observed_codes(responses), by_answer(fit, responses, &parameters.items, thetas, mean))
         }
-        Observations::Estimates(pairs) => expect(pairs, |theta, _| theta)?,
-        Observations::Binomial(pairs) => expect(pairs, |theta, trials| trials * logistic(theta))?,
-        Observations::Poisson(pairs) => expect(pairs, |theta, exposure| exposure * theta.exp())?,
-        Observations::Values(values) => {
-            let draws = fit.thinned(DRAWS);
-            let mean = |x: f64, of: fn(&_, f64) -> f64| {
-                draws.iter().map(|draw| of(draw.atoms, x)).sum::<f64>() / draws.len() as f64
-            };
-            let at = |value: &f64| context.check().map(|()| (mean(*value, law::density), mean(*value, law::cdf)));
-            let (densities, levels): (Vec<_>, Vec<_>) = values.iter().map(at).collect::<Result<_>>()?;
-            let residuals = levels.into_iter().map(normal::quantile).collect();
-            return Ok(outcome(
-                fit,
-                [("observed", vec![values.clone()]), ("fitted", vec![densities]), ("residuals", vec![residuals])],
-            ));
-        }
+        None => (
+            vec![(0..data.observations.rows()).map(|row| data.observations.row(row)[0]).collect()],
+            by_row(fit, &parameters, thetas, |law, row, predictor| expected(law, row, predictor)),
+        ),
     };
-    let difference =
-        |(observed, fitted): (&Vec<f64>, &Vec<f64>)| observed.iter().zip(fitted).map(|(y, f)| y - f).collect();
-    let residuals = observed.iter().zip(&fitted).map(difference).collect();
-    Ok(outcome(fit, [("observed", observed), ("fitted", fitted), ("residuals", residuals)]))
+    let less = |(observed, fitted): (&Vec<f64>, &Vec<f64>)| observed.iter().zip(fitted).map(|(y, f)| y - f).collect();
+    let residuals = observed.iter().zip(&fitted).map(less).collect();
+    Ok(beside(fit, observed, fitted, residuals))
+}
+
+/// The mean of a row's first number. Every count has its canonical link, so the gradient is observed less expected.
+fn expected(law: &dyn Law, row: &[f64], predictor: f64) -> f64 {
+    if law.shortcut() == Some(Shortcut::Normal) { predictor } else { row[0] - law.curve(row, predictor)[1] }
 }
 
 /// The tables `sim_1`, `sim_2` and so on: the same units observed again, each time under one draw from the posterior.
 /// Plain values are drawn afresh from the population.
 pub(super) fn replicates(fit: &Fit, count: usize, seed: u64, context: &Context) -> Result<Outcome> {
-    let values = count.saturating_mul(fit.data.units() * column_names(fit).len());
+    let values = count.saturating_mul(fit.data().observations.rows() * column_names(fit).len());
     require!(values <= MOST_VALUES, "these replicates would hold {values} numbers; the limit is {MOST_VALUES}");
-    let (draws, scorer) = (fit.thinned(DRAWS), fit.scorer(&fit.data.observations)?);
+    let (draws, scorer) = (fit.thinned(DRAWS), fit.scorer(fit.data())?);
     let table = |index: usize| {
         context.check()?;
         let random = &mut random::stream(seed, &[index as u64]);
@@ -85,16 +82,16 @@ pub(super) fn replicates(fit: &Fit, count: usize, seed: u64, context: &Context) 
     Ok(outcome(fit, (0..count).map(table).collect::<Result<Vec<_>>>()?))
 }
 
-/// The table `density`: the population's density at these points, with its 95% interval.
-pub(super) fn density(fit: &Fit, points: &[f64], context: &Context) -> Result<Outcome> {
-    let draws = fit.thinned(DRAWS);
-    let at = |&x: &f64| {
+/// The table `density`: the density at these points, with its 95% interval. It is that of each point's group, if
+/// `groups` has one for each, and otherwise that of all units together.
+pub(super) fn density(fit: &Fit, points: &[f64], groups: &[String], context: &Context) -> Result<Outcome> {
+    let at = |(place, &x): (usize, &f64)| {
         context.check()?;
-        Ok((!x.is_nan()).then(|| {
-            Interval::of(draws.iter().map(|draw| if x.is_finite() { law::density(draw.atoms, x) } else { 0.0 }))
-        }))
+        let group = groups.get(place).and_then(|level| fit.data().group_names().iter().position(|own| own == level));
+        let height = |atoms: &[Atom], x: f64| if x.is_finite() { law::density(atoms, x) } else { 0.0 };
+        Ok((!x.is_nan()).then(|| Interval::of(over_draws(fit, group, x, height))))
     };
-    let found = points.iter().map(at).collect::<Result<Vec<_>>>()?;
+    let found = points.iter().enumerate().map(at).collect::<Result<Vec<_>>>()?;
     let column = |part: fn(&Interval) -> f64| found.iter().map(move |found| found.as_ref().map_or(f64::NAN, part));
     let table = Table::default()
         .with_numbers("value", points.iter().copied())
@@ -104,50 +101,81 @@ pub(super) fn density(fit: &Fit, points: &[f64], context: &Context) -> Result<Ou
     Ok(Outcome::new("", json!({})).with_table("density", table))
 }
 
-fn replicate(fit: &Fit, scorer: &dyn Scorer, draw: &Draw, random: &mut Random) -> Vec<Vec<f64>> {
-    let observe = |pairs: &[[f64; 2]], random: &mut Random, law: fn(&mut Random, f64, f64) -> f64| {
-        let thetas = latent_values(scorer, draw, random);
-        vec![pairs.iter().zip(thetas).map(|(pair, theta)| law(random, theta, pair[1])).collect()]
-    };
-    match &fit.data.observations {
-        Observations::Responses(responses) => {
-            let thetas = latent_values(scorer, draw, random);
-            let answer = |codes: &[i64], chances: &mut dyn Iterator<Item = f64>| codes[pick(chances, random)] as f64;
-            by_answer(fit, responses, &observed_codes(responses), &draw.items, &thetas, answer)
-        }
-        Observations::Estimates(pairs) => {
-            observe(pairs, random, |random, theta, variance| theta + variance.sqrt() * random::normal(random))
-        }
-        Observations::Binomial(pairs) => observe(pairs, random, |random, theta, trials| {
-            random::binomial(random, trials as u64, logistic(theta)) as f64
+/// The table `intercepts`: each draw's population mean at zero covariates, which is no variable of the draws.
+pub(super) fn intercepts(fit: &Fit) -> Outcome {
+    let mut values = fit.draws_of("population_mean").unwrap_or_default();
+    let terms = fit.data().structure.covariates.iter().flat_map(|covariates| covariates.names());
+    for (term, prior) in terms.zip(&fit.model().coefficients) {
+        let coefficients = fit.draws_of(&format!("coefficient[{term}]")).unwrap_or_default();
+        values.iter_mut().zip(coefficients).for_each(|(value, coefficient)| *value -= prior.centre * coefficient);
+    }
+    Outcome::new("", json!({})).with_table("intercepts", Table::default().with_numbers("value", values))
+}
+
+fn over_draws(fit: &Fit, group: Option<usize>, x: f64, of: fn(&[Atom], f64) -> f64) -> impl Iterator<Item = f64> {
+    fit.some_draws(DRAWS).map(move |(_, populations)| of(&fit.atoms_of(populations, group), x))
+}
+
+fn replicate(fit: &Fit, scorer: &dyn Scorer, draw: &Draw, random: &mut Random) -> Columns {
+    let data = fit.data();
+    if data.is_observed() {
+        let value = |unit| {
+            let atoms = draw.populations[data.group_of(unit)];
+            let atom = atoms[random::pick(atoms.iter().map(|atom| atom.weight), 1.0, random).unwrap_or(0)];
+            atom.mean + atom.variance.sqrt() * random::normal(random)
+        };
+        return vec![(0..data.units()).map(value).collect()];
+    }
+    let thetas = latent_values(scorer, draw, random);
+    match data.observations.responses() {
+        Some(responses) => by_answer(fit, responses, &draw.parameters.items, &thetas, |codes, chances| {
+            codes[random::pick(chances.iter().copied(), 1.0, random).unwrap_or(0)] as f64
         }),
-        Observations::Poisson(pairs) => observe(pairs, random, |random, theta, exposure| {
-            Poisson::new((exposure * theta.exp()).min(1e15)).map_or(0.0, |law| law.sample(random))
+        None => by_row(fit, &draw.parameters, &thetas, |law, row, predictor| {
+            let predictor = predictor + draw.parameters.residual_sd * random::normal(random);
+            let mut again = row.to_vec();
+            law.replicate(&mut again, predictor, random);
+            again[0]
         }),
-        Observations::Values(values) => {
-            let value = |_| {
-                let atom = &draw.atoms[pick(&mut draw.atoms.iter().map(|atom| atom.weight), random)];
-                atom.mean + atom.variance.sqrt() * random::normal(random)
-            };
-            vec![values.iter().map(value).collect()]
-        }
     }
 }
 
 /// Each unit's latent value, drawn given its data.
 fn latent_values(scorer: &dyn Scorer, draw: &Draw, random: &mut Random) -> Vec<f64> {
-    let of_unit = &scorer.groups().of_unit;
+    let of_unit = &scorer.patterns().of_unit;
     let mut values: Vec<f64> = of_unit.iter().map(|_| random::uniform(random)).collect();
-    let mut members = vec![Vec::new(); scorer.groups().len()];
-    of_unit.iter().enumerate().for_each(|(unit, &group)| members[group as usize].push(unit));
-    scorer.conditionals(draw, &mut |group, conditional| {
-        members[group].iter().for_each(|&unit| conditional.sample(&mut values[unit..=unit]));
+    let mut members = vec![Vec::new(); scorer.patterns().len()];
+    of_unit.iter().enumerate().for_each(|(unit, &pattern)| members[pattern as usize].push(unit));
+    scorer.conditionals(draw, &mut |pattern, conditional| {
+        members[pattern].iter().for_each(|&unit| conditional.sample(&mut values[unit..=unit]));
     });
     values
 }
 
+/// For each row of anything but a test, a number made from its law, its numbers and its linear predictor.
+fn by_row(
+    fit: &Fit,
+    parameters: &Parameters,
+    thetas: &[f64],
+    mut value: impl FnMut(&dyn Law, &[f64], f64) -> f64,
+) -> Columns {
+    let data = fit.data();
+    let law = data.kind().law().expect("only a test has no law of rows");
+    let added = |covariates: &[f64]| fit.model().offset(covariates, &parameters.coefficients);
+    let mut column = vec![0.0; data.observations.rows()];
+    for (unit, theta) in thetas.iter().enumerate() {
+        // A latent value holds the mean of what covariates add to its rows.
+        let own = theta - added(&unit_covariates(data, unit));
+        data.each_row(unit, |row| {
+            let predictor = own + added(data.covariates_of(row)) + data.offset_of(row);
+            column[row] = value(law, data.observations.row(row), predictor);
+        });
+    }
+    vec![column]
+}
+
 /// The user's own code for each answer, item by item, and NaN where there is none.
-fn observed_codes(responses: &Responses) -> Vec<Vec<f64>> {
+fn observed_codes(responses: &Responses) -> Columns {
     let mut columns = vec![vec![f64::NAN; responses.people().len()]; responses.items().len()];
     for (person, answers) in responses.people().enumerate() {
         for answer in answers {
@@ -162,46 +190,39 @@ fn observed_codes(responses: &Responses) -> Vec<Vec<f64>> {
 fn by_answer(
     fit: &Fit,
     responses: &Responses,
-    observed: &[Vec<f64>],
     items: &[Item],
     thetas: &[f64],
-    mut value: impl FnMut(&[i64], &mut dyn Iterator<Item = f64>) -> f64,
-) -> Vec<Vec<f64>> {
-    let mut columns = observed.to_vec();
+    mut value: impl FnMut(&[i64], &[f64]) -> f64,
+) -> Columns {
+    let (mut columns, mut own) = (observed_codes(responses), Vec::new());
+    let test = fit.model().test.as_ref().expect("responses have a model of items");
     for ((column, item), label) in columns.iter_mut().zip(items).zip(responses.items()) {
-        let chances = item.probabilities(fit.options.items.model, thetas);
+        let chances = item.probabilities(test.model, thetas);
         for (person, cell) in column.iter_mut().enumerate().filter(|(_, cell)| !cell.is_nan()) {
-            *cell = value(&label.codes, &mut chances.iter().map(|category| category[person]));
+            own.clear();
+            own.extend(chances.iter().map(|category| category[person]));
+            *cell = value(&label.codes, &own);
         }
     }
     columns
 }
 
-/// A position, by its chance. The last takes whatever rounding leaves.
-fn pick(chances: &mut dyn Iterator<Item = f64>, random: &mut Random) -> usize {
-    let (mut left, mut picked) = (random::uniform(random), 0);
-    for (position, chance) in chances.enumerate() {
-        (left, picked) = (left - chance, position);
-        if left < 0.0 {
-            break;
-        }
-    }
-    picked
-}
-
-fn logistic(theta: f64) -> f64 {
-    1.0 / (1.0 + (-theta).exp())
-}
-
 fn column_names(fit: &Fit) -> Vec<&str> {
-    let items = fit.data.observations.responses().map(Responses::items);
+    let items = fit.data().observations.responses().map(Responses::items);
     items.map_or(vec!["value"], |items| items.iter().map(|item| &*item.name).collect())
 }
 
-fn outcome(fit: &Fit, tables: impl IntoIterator<Item = (impl Into<String>, Vec<Vec<f64>>)>) -> Outcome {
-    let rows = match &fit.data.ids {
-        Some(ids) => Table::default().with_text("id", ids),
-        None => Table::default().with_counts("id", 1..=fit.data.units()),
+fn beside(fit: &Fit, observed: Columns, fitted: Columns, residuals: Columns) -> Outcome {
+    outcome(fit, [("observed", observed), ("fitted", fitted), ("residuals", residuals)])
+}
+
+fn outcome(fit: &Fit, tables: impl IntoIterator<Item = (impl Into<String>, Columns)>) -> Outcome {
+    let data = fit.data();
+    let unit_of = |row: usize| data.structure.nesting.as_ref().map_or(row, |rows| rows.unit_of_row()[row] as usize);
+    let units = (0..data.observations.rows()).map(unit_of);
+    let rows = match &data.ids {
+        Some(ids) => Table::default().with_text("id", units.map(|unit| &ids[unit])),
+        None => Table::default().with_counts("id", units.map(|unit| unit + 1)),
     };
     tables.into_iter().fold(Outcome::new("", json!({})).with_table("rows", rows), |outcome, (name, columns)| {
         let named = column_names(fit).into_iter().zip(columns);
