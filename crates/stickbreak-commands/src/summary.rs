@@ -29,7 +29,7 @@ fn title(fit: &Fit) -> String {
         (Some(responses), Some(test)) => {
             format!(
                 "{} model of {rows} and {}",
-                test.model.traits().short_name,
+                test.model.name(|traits| traits.short_name),
                 counted(responses.items().len(), "item")
             )
         }

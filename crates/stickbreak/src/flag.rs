@@ -41,6 +41,7 @@ names! { Flag:
     CV
     DECIMAL
     DELIMITER
+    DIF
     DIFFICULTY_PRIOR
     DIRICHLET
     DRAWS
@@ -53,6 +54,7 @@ names! { Flag:
     FORCE
     FREQUENCY
     GROUP
+    GUESSING
     GUESSING_PRIOR
     HETEROGENEITY_PRIOR
     ID

@@ -8,6 +8,7 @@ pub mod diagnostics;
 mod error;
 pub mod fit;
 pub mod flag;
+mod item_model;
 pub mod limits;
 pub mod measurement;
 pub mod message;

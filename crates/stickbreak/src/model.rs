@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::options::{Anchor, Family, Identify, ItemModel, Scale};
+use crate::options::{Anchor, Family, Identify, ItemModels, Scale};
 use crate::population::{Affine, Base, LearnedBase};
 use crate::prior::WeightPrior;
 
@@ -51,8 +51,8 @@ pub struct Coefficient {
 /// The items of a test. Priors and the base measure are on the model's scale.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TestModel {
-    /// The curves.
-    pub model: ItemModel,
+    /// Each item's curves.
+    pub model: ItemModels,
     /// What fixes the model's scale, where anchors do not.
     pub identify: Option<Identify>,
     /// The known items, as they were given.
@@ -61,12 +61,30 @@ pub struct TestModel {
     pub to_anchors: Affine,
     /// The reported scale, where it is neither that of the anchors nor the standard normal of `ability`.
     pub scale: Option<Scale>,
+    /// Whether all items share a slope that need not be 1, as under Rasch on any scale but logits.
+    pub has_common_slope: bool,
     /// The prior on each threshold.
     pub thresholds: ThresholdPrior,
     /// The prior on each slope, if they are free.
     pub slopes: Option<SlopePrior>,
     /// The Beta prior on each chance of guessing, if there is one.
     pub guessing: Option<[f64; 2]>,
+    /// The value of that chance, where it is known instead.
+    pub fixed_guessing: Option<f64>,
+    /// The prior on an item's departures in a group, if it may have any.
+    pub dif: Option<DifPrior>,
+}
+
+/// The prior on a shift in logits, and on the log of a ratio of slopes: a narrow Cauchy times a wide normal.
+///
+/// It says that most are near zero, and hardly shrinks one that clearly is not. So the items that agree between groups
+/// fix the scale, and nobody has to choose them.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct DifPrior {
+    /// The scale of the Cauchy.
+    pub scale: f64,
+    /// The standard deviation of the normal, for a shift and for a log ratio.
+    pub reaches: [f64; 2],
 }
 
 /// The prior on a threshold.
@@ -91,9 +109,9 @@ pub enum SlopePrior {
 }
 
 impl TestModel {
-    /// Whether all items share a slope that is not 1, as under Rasch on any scale but logits.
-    pub fn has_common_slope(&self) -> bool {
-        !self.model.has_slopes() && (matches!(self.scale, Some(Scale::Population(_))) || self.to_anchors.scale != 1.0)
+    /// Whether an item may depart in a group: in all but the first, and there too if it is anchored.
+    pub fn may_depart(&self, item: &str, group: usize) -> bool {
+        self.dif.is_some() && (group > 0 || self.anchors.iter().any(|anchor| anchor.item == item))
     }
 }
 

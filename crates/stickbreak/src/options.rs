@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::item_model::{Curves, ItemModel, ItemModels, Traits};
 use crate::prior::{Components, PriorOptions};
 
 /// The family of the population.
@@ -34,92 +35,6 @@ impl Family {
     /// Whether the population is a smooth mixture, whose shape is learned.
     pub fn is_mixture(self) -> bool {
         matches!(self, Self::Dpm | Self::Mfm)
-    }
-}
-
-/// How the chance of each answer depends on ability.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[serde(rename_all = "lowercase")]
-pub enum ItemModel {
-    /// Right or wrong, with a difficulty
-    #[default]
-    Rasch,
-    /// Right or wrong, with a difficulty and a slope
-    #[serde(rename = "2pl")]
-    #[cfg_attr(feature = "clap", value(name = "2pl"))]
-    TwoPl,
-    /// Right or wrong, with a difficulty, a slope and a chance of guessing
-    #[serde(rename = "3pl")]
-    #[cfg_attr(feature = "clap", value(name = "3pl"))]
-    ThreePl,
-    /// Ordered categories: partial credit
-    Pcm,
-    /// Ordered categories: generalised partial credit
-    Gpcm,
-    /// Ordered categories: graded response
-    Grm,
-}
-
-/// The form of an item's curves.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Curves {
-    /// The odds of each category over the one below are logistic.
-    PartialCredit,
-    /// A logistic curve above a floor.
-    Guessing,
-    /// The chance of each category or a higher one is logistic.
-    Graded,
-}
-
-/// All that tells one item model from another.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Traits {
-    /// Its name in a sentence.
-    pub name: &'static str,
-    /// Its name at the head of a summary.
-    pub short_name: &'static str,
-    /// The form of its curves.
-    pub curves: Curves,
-    /// Whether each item has its own slope.
-    pub has_slopes: bool,
-    /// Whether items may have more than two categories.
-    pub is_ordinal: bool,
-}
-
-impl ItemModel {
-    /// What the model is.
-    pub fn traits(self) -> Traits {
-        use Curves::{Graded, Guessing, PartialCredit};
-        let (name, short_name, curves, has_slopes, is_ordinal) = match self {
-            Self::Rasch => ("Rasch", "Rasch", PartialCredit, false, false),
-            Self::TwoPl => ("two-parameter logistic", "2PL", PartialCredit, true, false),
-            Self::ThreePl => ("three-parameter logistic", "3PL", Guessing, true, false),
-            Self::Pcm => ("partial credit", "Partial credit", PartialCredit, false, true),
-            Self::Gpcm => ("generalised partial credit", "Generalised partial credit", PartialCredit, true, true),
-            Self::Grm => ("graded response", "Graded response", Graded, true, true),
-        };
-        Traits { name, short_name, curves, has_slopes, is_ordinal }
-    }
-
-    /// Whether each item has its own slope.
-    pub fn has_slopes(self) -> bool {
-        self.traits().has_slopes
-    }
-
-    /// Whether each item has a chance of guessing.
-    pub fn has_guessing(self) -> bool {
-        self.traits().curves == Curves::Guessing
-    }
-
-    /// Whether items may have more than two categories.
-    pub fn is_ordinal(self) -> bool {
-        self.traits().is_ordinal
-    }
-
-    /// Whether an item's thresholds must increase.
-    pub fn has_ordered_thresholds(self) -> bool {
-        self.traits().curves == Curves::Graded
     }
 }
 
@@ -219,6 +134,16 @@ pub struct ItemOptions {
     /// Beta prior on each chance of guessing (default: 4,12)
     #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", value_parser = numbers::<2>))]
     pub guessing_prior: Option<[f64; 2]>,
+    /// Fix each chance of guessing at this value
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CHANCE"))]
+    pub guessing: Option<f64>,
+    /// Let items differ between groups, and anchored items drift from their known values
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub dif: bool,
+    /// Items, by their exact names, that have another model than `model`.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub item_models: Vec<(String, ItemModel)>,
     /// Items whose parameters are known. They fix the scale.
     #[cfg_attr(feature = "clap", arg(skip))]
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use stickbreak::{
     data::{Dataset, ItemLabel, Kind},
     model::{BaseModel, Model, SlopePrior, TestModel, ThresholdPrior},
-    options::{Anchor, Family, FitOptions, Identify, ItemModel, Scale, UnitOptions},
+    options::{Anchor, Family, FitOptions, Identify, ItemModel, ItemModels, Scale, UnitOptions},
     population::{Affine, Base, LearnedBase},
     prior::{AlphaPrior, WeightPrior},
     record::Health,
@@ -98,8 +98,11 @@ fn model(settings: FirstSettings, data: &Dataset) -> Result<Model> {
         }
         (None, None) => (BaseModel::Standard, 0.0),
     };
-    let test = data.observations.responses().map(|_| TestModel {
-        model: settings.model,
+    let test = data.observations.responses().map(|responses| TestModel {
+        model: ItemModels::all(settings.model, responses.items().len()),
+        has_common_slope: false,
+        fixed_guessing: None,
+        dif: None,
         identify,
         anchors: settings.anchored,
         to_anchors: Affine::IDENTITY,

@@ -2,7 +2,7 @@
 
 use stickbreak::data::Observations;
 use stickbreak::numerics::special::logistic;
-use stickbreak::options::{Curves, ItemModel};
+use stickbreak::options::ItemModel;
 use stickbreak::posterior;
 use stickbreak::posterior::{density, interval::Interval, shape::LOW_INFORMATIVENESS};
 use stickbreak::prior::ClusterPmf;
@@ -101,10 +101,10 @@ impl FitReport<'_> {
     fn doubt_about_shape(&self) -> Option<String> {
         let misfit =
             ["items", "pairs"].into_iter().any(|name| self.checks.get(name).is_some_and(|check| check.flagged > 0));
-        let remedy = match self.item_model().filter(|_| misfit)?.traits() {
-            traits if !traits.has_slopes && traits.is_ordinal => "Try the generalised partial credit model (gpcm)",
-            traits if !traits.has_slopes => "Try the 2PL, or the 3PL if answers can be guessed",
-            traits if !traits.is_ordinal && traits.curves != Curves::Guessing => {
+        let remedy = match self.item_model().filter(|_| misfit)? {
+            model if !model.has_slopes() && model.is_ordinal() => "Try the generalised partial credit model (gpcm)",
+            model if !model.has_slopes() => "Try the 2PL, or the 3PL if answers can be guessed",
+            model if !model.is_ordinal() && !model.has_guessing() => {
                 "Try the 3PL if answers can be guessed, or leave out the flagged items"
             }
             _ => "Try leaving out the flagged items",
@@ -195,7 +195,8 @@ impl FitReport<'_> {
     }
 
     fn identification(&self) -> Option<String> {
-        let is_rasch_mixture = self.item_model() == Some(ItemModel::Rasch) && self.fit.model().has_clusters();
+        let is_rasch_mixture = self.item_model().and_then(|models| models.only()) == Some(ItemModel::Rasch)
+            && self.fit.model().has_clusters();
         let test = self.fit.data().observations.responses().filter(|_| is_rasch_mixture)?;
         let longest = test.people().map(<[_]>::len).max()?;
         let subject = if longest == test.items().len() { "test" } else { "booklet" };

@@ -2,7 +2,7 @@
 
 use stickbreak::data::ItemLabel;
 use stickbreak::measurement::Item;
-use stickbreak::options::ItemModel;
+use stickbreak::options::ItemModels;
 use stickbreak::posterior;
 use stickbreak::table::Table;
 use stickbreak::words::{count, number};
@@ -24,7 +24,7 @@ const MOST_NAMED: usize = 50;
 
 struct Test<'a> {
     report: &'a FitReport<'a>,
-    model: ItemModel,
+    model: &'a ItemModels,
     labels: &'a [ItemLabel],
     items: Vec<Item>,
     table: Table,
@@ -39,8 +39,11 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
     };
     let [low, high] = window(report.density);
     let thetas = evenly(low - 0.1 * (high - low), high + 0.1 * (high - low), CURVE_POINTS).collect();
-    let (model, labels, items) =
-        (report.fit.options().items.model, responses.items(), posterior::tables::mean_items(report.fit));
+    let (model, labels, items) = (
+        report.item_model().expect("a test has item models"),
+        responses.items(),
+        posterior::tables::mean_items(report.fit),
+    );
     let test = Test { report, model, labels, items, table, thetas };
     let categories = labels.iter().any(|label| label.codes.len() > 2).then(|| test.category_curves());
     let figures = [test.wright_map(), test.curves()].into_iter().chain(categories).chain([test.information()]);
@@ -88,7 +91,7 @@ impl Test<'_> {
         let flags = self.report.checks.table("check_items").map(|table| column(table, "flagged"));
         let misfits = |item: usize| flags.as_ref().is_some_and(|flags| flags[item] > 0.0);
         let curve = |&item: &usize| {
-            let chances = self.items[item].probabilities(self.model, &self.thetas);
+            let chances = self.items[item].probabilities(self.model[item], &self.thetas);
             let best = (chances.len() - 1) as f64;
             (0..CURVE_POINTS)
                 .map(move |at| (0..).zip(&chances).map(|(k, chances)| f64::from(k) * chances[at]).sum::<f64>() / best)
@@ -128,7 +131,7 @@ impl Test<'_> {
         let (mut shown, note) = self.by_difficulty(MOST_PANELS);
         shown.sort_unstable();
         let chances: Vec<_> =
-            shown.iter().map(|&item| self.items[item].probabilities(self.model, &self.thetas)).collect();
+            shown.iter().map(|&item| self.items[item].probabilities(self.model[item], &self.thetas)).collect();
         let mut codes: Vec<i64> = shown.iter().flat_map(|&item| self.labels[item].codes.iter().copied()).collect();
         codes.sort_unstable();
         codes.dedup();
@@ -157,8 +160,8 @@ impl Test<'_> {
         let people = self.report.fit.data().units() as f64;
         let shares: Vec<f64> = column(&self.table, "answered").iter().map(|answered| answered / people).collect();
         let mut total = vec![0.0; thetas.len()];
-        for (item, share) in self.items.iter().zip(&shares) {
-            total.iter_mut().zip(item.information(self.model, &thetas)).for_each(|(total, own)| *total += share * own);
+        for ((item, share), &model) in self.items.iter().zip(&shares).zip(&self.model.0) {
+            total.iter_mut().zip(item.information(model, &thetas)).for_each(|(total, own)| *total += share * own);
         }
         let peak = (0..total.len()).max_by(|&a, &b| total[a].total_cmp(&total[b])).unwrap_or(0);
         let weighting = if shares.iter().all(|&share| share == 1.0) {

@@ -56,7 +56,7 @@ impl FitReport<'_> {
         let likelihood = data.kind().words().likelihood;
         match (data.observations.responses(), self.item_model()) {
             (Some(test), Some(model)) => {
-                let (name, items) = (model.traits().name, count(test.items().len()));
+                let (name, items) = (model.name(|traits| traits.name), count(test.items().len()));
                 format!("We fitted a {name} model to the answers of {units} to {items} items; {likelihood}.")
             }
             _ if data.is_observed() => format!("We estimated the density of {units}."),

@@ -10,7 +10,7 @@ mod units;
 
 use stickbreak::Record;
 use stickbreak::data::laws::Words;
-use stickbreak::options::{Family, ItemModel, UnitOptions};
+use stickbreak::options::{Family, ItemModels, UnitOptions};
 use stickbreak::posterior::checks::Checks;
 use stickbreak::posterior::shape::PopulationFindings;
 use stickbreak::posterior::units::UnitEstimates;
@@ -96,12 +96,12 @@ impl FitReport<'_> {
         self.fit.data().is_observed()
     }
 
-    fn item_model(&self) -> Option<ItemModel> {
-        self.fit.model().test.as_ref().map(|test| test.model)
+    fn item_model(&self) -> Option<&ItemModels> {
+        self.fit.model().test.as_ref().map(|test| &test.model)
     }
 
     fn title(&self) -> String {
-        let of_test = |model: ItemModel| capitalised(&format!("{} model", model.traits().name));
+        let of_test = |model: &ItemModels| capitalised(&format!("{} model", model.name(|traits| traits.name)));
         let subject = self.item_model().map_or_else(|| self.fit.data().kind().words().title.into(), of_test);
         format!("{subject} with a {} population", self.family().name())
     }

@@ -47,9 +47,15 @@ impl Patterns {
 
     /// Gathers units whose rows, covariates and group are exactly equal. Each group's patterns are consecutive.
     pub fn identical(data: &Dataset) -> Self {
-        if let Some(responses) = data.observations.responses() {
-            return Self::by(data.units(), |unit| (data.group_of(unit), responses.person(unit)));
+        let rows = Self::of_rows(data);
+        match data.observations.responses() {
+            Some(responses) => Self::by(data.units(), |unit| (rows.of_unit[unit], responses.person(unit))),
+            None => rows,
         }
+    }
+
+    /// The same, but for the answers to a test.
+    pub(crate) fn of_rows(data: &Dataset) -> Self {
         let (mut keys, mut starts) = (Vec::new(), vec![0]);
         for unit in 0..data.units() {
             keys.push(data.group_of(unit) as u64);

@@ -1,11 +1,11 @@
 //! The default priors of effects and densities. All of them follow the units of the data.
 
-use super::DataScale;
+use super::{DataScale, coefficients};
 use crate::data::{Dataset, Patterns};
-use crate::flag::{BASE, COEFFICIENT_PRIOR, COVARIATES, HETEROGENEITY_PRIOR};
+use crate::flag::{BASE, HETEROGENEITY_PRIOR};
 use crate::measurement::Parameters;
 use crate::measurement::direct::UnitRows;
-use crate::model::{BaseModel, Coefficient, Model};
+use crate::model::{BaseModel, Model};
 use crate::options::{EffectPriors, Family, FitOptions};
 use crate::population::{Base, LearnedBase, Strays, Widths};
 use crate::prior::WeightPrior;
@@ -15,8 +15,6 @@ use crate::{Result, require};
 const CENTRE_SD: f64 = 3.0;
 /// The scale of a half-normal prior on a standard deviation, in spreads.
 const SPREAD_SCALE: f64 = 1.5;
-/// The prior standard deviation of the effect of one standard deviation of a covariate, in spreads.
-const COEFFICIENT_SD: f64 = 2.5;
 /// The chance that an atom's mean is stray, and likewise its variance.
 const STRAY_SHARE: f64 = 0.05;
 /// A stray variance may be as small as this share of the sampling variance, past which none can be told from zero.
@@ -24,7 +22,7 @@ const NARROWEST: f64 = 0.05;
 
 pub(super) fn resolve(data: &Dataset, options: &FitOptions, weights: WeightPrior) -> Result<Model> {
     let (family, patterns) = (options.population.population, Patterns::identical(data));
-    let coefficients = coefficient_scales(data, &patterns)?;
+    let coefficients = coefficients::scales(data, &patterns)?;
     let centres: Vec<_> = coefficients.iter().map(|[centre, _]| *centre).collect();
     let rows = UnitRows::new(data, &patterns.examples, &patterns.counts, &centres, 0.0);
     let of_rows = DataScale::of(rows.rows().rough().collect());
@@ -43,32 +41,9 @@ pub(super) fn resolve(data: &Dataset, options: &FitOptions, weights: WeightPrior
     };
     let has_blur = data.is_observed() && family.is_mixture() && options.population.base.is_none();
     let blur = if has_blur { scale.grain } else { 0.0 };
-    let given = options.effects.coefficient_prior;
-    require!(given.is_none() || !centres.is_empty(), "{COEFFICIENT_PRIOR} needs {COVARIATES}");
-    require!(
-        given.is_none_or(|[mean, variance]| mean.abs() <= 1e100 && (1e-200..=1e200).contains(&variance)),
-        "{COEFFICIENT_PRIOR} needs a finite mean and a variance above zero"
-    );
-    let prior = |[centre, spread]: [f64; 2]| {
-        let [mean, variance] = given.unwrap_or([0.0, (COEFFICIENT_SD * of_rows.whole[1] / spread).powi(2)]);
-        Coefficient { centre, mean, variance }
-    };
-    let (base, coefficients) = (base(options, &scale, blur)?, coefficients.into_iter().map(prior).collect());
+    let (base, coefficients) =
+        (base(options, &scale, blur)?, coefficients::priors(options, &coefficients, of_rows.whole[1])?);
     Ok(Model { family, weights, base, blur, test: None, coefficients, residual_scale })
-}
-
-/// Each covariate's mean, and its spread about the other covariates.
-fn coefficient_scales(data: &Dataset, patterns: &Patterns) -> Result<Vec<[f64; 2]>> {
-    let Some(covariates) = &data.structure.covariates else { return Ok(Vec::new()) };
-    let mut rows = Vec::new();
-    patterns.sorted_units().for_each(|unit| data.each_row(unit, |row| rows.push(row)));
-    let groups = data.structure.groups.as_ref().map(|groups| {
-        let unit_of =
-            |row: usize| data.structure.nesting.as_ref().map_or(row, |nesting| nesting.unit_of_row()[row] as usize);
-        (&*groups.column, rows.iter().map(|&row| groups.codes[unit_of(row)] as usize).collect::<Vec<_>>())
-    });
-    let scale = covariates.scale(&rows, groups.as_ref().map(|(column, codes)| (*column, &codes[..])))?;
-    Ok(scale.centres.into_iter().zip(scale.own_spreads).map(Into::into).collect())
 }
 
 fn base(options: &FitOptions, scale: &DataScale, blur: f64) -> Result<BaseModel> {

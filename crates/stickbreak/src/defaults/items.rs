@@ -1,9 +1,14 @@
 //! The default priors of a test, and the checks on its options and anchors.
 
-use crate::data::{Dataset, Responses, Structure};
-use crate::flag::{BASE, DIFFICULTY_PRIOR, GUESSING_PRIOR, IDENTIFY, MODEL, POPULATION, SCALE, SLOPE_PRIOR};
-use crate::model::{BaseModel, Model, SlopePrior, TestModel, ThresholdPrior};
-use crate::options::{Anchor, EffectPriors, Family, FitOptions, Identify, ItemModel, ItemOptions, Scale};
+use super::anchors::anchor_scale;
+use super::coefficients;
+use crate::data::{Dataset, Patterns, Responses};
+use crate::flag::{
+    BASE, DIF, DIFFICULTY_PRIOR, GROUP, GUESSING, GUESSING_PRIOR, HETEROGENEITY_PRIOR, IDENTIFY, MODEL, POPULATION,
+    SCALE, SLOPE_PRIOR,
+};
+use crate::model::{BaseModel, DifPrior, Model, SlopePrior, TestModel, ThresholdPrior};
+use crate::options::{Family, FitOptions, Identify, ItemModel, ItemModels, ItemOptions, Scale};
 use crate::population::{Affine, Base};
 use crate::prior::WeightPrior;
 use crate::{Result, require};
@@ -14,14 +19,15 @@ const INTERCEPT_REACH: f64 = 6.0;
 const STEEP_INTERCEPT_REACH: f64 = 10.0;
 /// Its density goes to zero with the slope, but only in step with it.
 const SLOPE: SlopePrior = SlopePrior::Gamma([2.0, 1.1]);
-const GUESSING: [f64; 2] = [4.0, 12.0];
+const GUESSING_BETA: [f64; 2] = [4.0, 12.0];
 /// Where thresholds and log slopes are constrained to sum to zero, the priors are on those.
 const CONSTRAINED: (ThresholdPrior, SlopePrior) =
     (ThresholdPrior::Normal([0.0, 3.0]), SlopePrior::LogNormal([0.5, 0.5]));
 const MIXTURE_BASE: [f64; 4] = [0.0, 2.0, 2.01, 1.01];
 const NORMAL_BASE: [f64; 4] = [0.0, 3.0, 2.01, 1.01];
-/// The mean slope of the anchors on the model's scale.
-const ANCHOR_SLOPE: f64 = 1.5;
+const DIF_PRIOR: DifPrior = DifPrior { scale: 0.04, reaches: [2.0, 0.7] };
+/// About the spread of ability on the model's scale.
+const ABILITY_SPREAD: f64 = 0.6;
 
 pub(super) fn resolve(
     data: &Dataset,
@@ -30,36 +36,125 @@ pub(super) fn resolve(
     weights: WeightPrior,
 ) -> Result<Model> {
     let (items, family) = (&options.items, options.population.population);
-    require!(data.structure == Structure::default(), "a test takes no groups, covariates, offsets or nested rows");
-    require!(options.effects == EffectPriors::default(), "a test has no prior on coefficients or on heterogeneity");
-    for item in responses.items() {
-        let (name, categories) = (&item.name, item.codes.len());
-        require!(
-            categories == 2 || items.model.is_ordinal(),
-            "item {name} has {categories} categories, which needs {}, gpcm or grm",
-            MODEL.text("pcm")
-        );
-    }
+    require!(
+        data.structure.nesting.is_none() && data.structure.offsets.is_none(),
+        "a test takes no offsets or nested rows"
+    );
+    require!(options.effects.heterogeneity_prior.is_none(), "a test has no {HETEROGENEITY_PRIOR}; use {BASE}");
+    let model = models(responses, items)?;
+    check_groups(data, responses, items)?;
     require!(responses.people().any(|answers| !answers.is_empty()), "nobody answered any item");
     let (identify, scale, to_anchors) = if items.anchored.is_empty() {
         require!(responses.items().len() > 1, "a test needs at least two items");
         let (identify, scale) = match items.identify {
             Some(Identify::Ability) => (Identify::Ability, None),
             Some(identify) => (identify, Some(Scale::Items)),
-            None if items.model.has_slopes() => (Identify::Draws, Some(Scale::STANDARD)),
+            None if model.has_slopes() => (Identify::Draws, Some(Scale::STANDARD)),
             None => (Identify::Items, Some(Scale::Items)),
         };
         (Some(identify), items.scale.or(scale), Affine::IDENTITY)
     } else {
         require!(items.identify.is_none(), "anchored items fix the scale, so {IDENTIFY} cannot be used with them");
         require!(items.scale.is_none(), "anchored items fix the scale, so {SCALE} cannot be used with them");
-        (None, None, anchor_scale(responses, items.model, &items.anchored)?)
+        (None, None, anchor_scale(responses, &model, &items.anchored)?)
     };
     let base = base(options, identify, to_anchors)?;
-    let (thresholds, slopes, guessing) = item_priors(items, identify, to_anchors)?;
-    let anchors = items.anchored.clone();
-    let test = TestModel { model: items.model, identify, anchors, to_anchors, scale, thresholds, slopes, guessing };
-    Ok(Model { family, weights, base, blur: 0.0, test: Some(test), coefficients: Vec::new(), residual_scale: None })
+    let (thresholds, slopes) = item_priors(items, &model, identify, to_anchors)?;
+    let (anchors, fixed_guessing, dif) = (items.anchored.clone(), items.guessing, items.dif.then_some(DIF_PRIOR));
+    let guessing =
+        (model.has_guessing() && fixed_guessing.is_none()).then(|| items.guessing_prior.unwrap_or(GUESSING_BETA));
+    let has_common_slope =
+        !model.has_slopes() && (matches!(scale, Some(Scale::Population(_))) || to_anchors.scale != 1.0);
+    let test = TestModel {
+        model,
+        has_common_slope,
+        identify,
+        anchors,
+        to_anchors,
+        scale,
+        thresholds,
+        slopes,
+        guessing,
+        fixed_guessing,
+        dif,
+    };
+    let scales = data
+        .structure
+        .covariates
+        .as_ref()
+        .map_or(Ok(Vec::new()), |_| coefficients::scales(data, &Patterns::of_rows(data)))?;
+    let mut coefficients = coefficients::priors(options, &scales, ABILITY_SPREAD)?;
+    for prior in coefficients.iter_mut().filter(|_| options.effects.coefficient_prior.is_some()) {
+        (prior.mean, prior.variance) = (prior.mean / to_anchors.scale, prior.variance / to_anchors.scale.powi(2));
+    }
+    Ok(Model { family, weights, base, blur: 0.0, test: Some(test), coefficients, residual_scale: None })
+}
+
+/// Each item's model, checked against its categories and against the others.
+fn models(responses: &Responses, options: &ItemOptions) -> Result<ItemModels> {
+    let (labels, mut models) = (responses.items(), ItemModels::all(options.model, responses.items().len()));
+    for (name, model) in &options.item_models {
+        let place = labels.iter().position(|label| label.name == *name);
+        require!(place.is_some(), "item {name} has a model, but is not in the data");
+        models.0[place.unwrap_or_default()] = *model;
+    }
+    let first_rated = labels.iter().zip(&models.0).find(|(_, model)| **model == ItemModel::Rsm).map(|(label, _)| label);
+    for (label, &model) in labels.iter().zip(&models.0) {
+        let (name, categories) = (&label.name, label.codes.len());
+        require!(
+            categories == 2 || model.is_ordinal(),
+            "item {name} has {categories} categories, which needs {}, gpcm or grm",
+            MODEL.text("pcm")
+        );
+        require!(
+            model.has_slopes() == models[0].has_slopes(),
+            "of items {} and {name}, one has a slope of its own and one has not. Mix rasch, pcm and rsm, or 2pl, 3pl, gpcm and grm",
+            labels[0].name
+        );
+        if let Some(first) = first_rated.filter(|_| model == ItemModel::Rsm) {
+            require!(
+                first.codes.len() == categories,
+                "the items of a rating scale share their categories, but {} has {} and {name} has {categories}; use pcm",
+                first.name,
+                first.codes.len()
+            );
+        }
+    }
+    Ok(models)
+}
+
+/// Refuses groups that nothing puts on one scale.
+fn check_groups(data: &Dataset, responses: &Responses, options: &ItemOptions) -> Result<()> {
+    let names = data.group_names();
+    require!(!options.dif || names.len() > 1 || !options.anchored.is_empty(), "{DIF} needs {GROUP}, or anchored items");
+    if names.len() < 2 {
+        return Ok(());
+    }
+    require!(
+        options.identify != Some(Identify::Ability),
+        "{} makes every group N(0, 1), so it cannot be used with {GROUP}",
+        IDENTIFY.text("ability")
+    );
+    let mut met = vec![vec![false; responses.items().len()]; names.len()];
+    for (person, answers) in responses.people().enumerate() {
+        answers.iter().for_each(|answer| met[data.group_of(person)][usize::from(answer.item)] = true);
+    }
+    let is_anchored = |item: &crate::data::ItemLabel| options.anchored.iter().any(|anchor| anchor.item == item.name);
+    let mut linked =
+        if options.anchored.is_empty() { met[0].clone() } else { responses.items().iter().map(is_anchored).collect() };
+    let mut apart: Vec<usize> = (0..names.len()).collect();
+    while let Some(place) =
+        apart.iter().position(|&group| met[group].iter().zip(&linked).any(|(own, known)| own & known))
+    {
+        linked.iter_mut().zip(&met[apart.remove(place)]).for_each(|(known, own)| *known |= own);
+    }
+    let others = if options.anchored.is_empty() { &names[0] } else { "the anchors" };
+    require!(
+        apart.is_empty(),
+        "the group {} shares no item with {others}, not even through other groups, so nothing puts them on one scale",
+        names[apart[0]]
+    );
+    Ok(())
 }
 
 fn base(options: &FitOptions, identify: Option<Identify>, to_anchors: Affine) -> Result<BaseModel> {
@@ -92,10 +187,16 @@ fn base(options: &FitOptions, identify: Option<Identify>, to_anchors: Affine) ->
 /// The user's priors are on the anchors' scale, and the defaults on the model's.
 fn item_priors(
     items: &ItemOptions,
+    model: &ItemModels,
     identify: Option<Identify>,
     to_anchors: Affine,
-) -> Result<(ThresholdPrior, Option<SlopePrior>, Option<[f64; 2]>)> {
-    let (model, unit) = (items.model, to_anchors.scale);
+) -> Result<(ThresholdPrior, Option<SlopePrior>)> {
+    let unit = to_anchors.scale;
+    if let Some(chance) = items.guessing {
+        require!(model.has_guessing(), "{GUESSING} needs {}", MODEL.text("3pl"));
+        require!((0.0..1.0).contains(&chance), "{GUESSING} needs a chance from 0 to below 1");
+        require!(items.guessing_prior.is_none(), "{GUESSING} fixes the chance, so {GUESSING_PRIOR} has no use");
+    }
     require!(
         model.has_slopes() || items.slope_prior.is_none(),
         "{SLOPE_PRIOR} needs {}, 3pl, gpcm or grm",
@@ -127,57 +228,5 @@ fn item_priors(
     Ok((
         thresholds.map_or(defaults.0, ThresholdPrior::Normal),
         model.has_slopes().then(|| slopes.map_or(defaults.1, SlopePrior::LogNormal)),
-        model.has_guessing().then(|| items.guessing_prior.unwrap_or(GUESSING)),
     ))
-}
-
-/// Checks the anchors, and gives the map to their scale from the one on which they are ordinary items about zero.
-fn anchor_scale(responses: &Responses, model: ItemModel, anchored: &[Anchor]) -> Result<Affine> {
-    let slope = |anchor: &Anchor| anchor.discrimination.unwrap_or(1.0);
-    let check = |rules: &dyn Fn(usize, &Anchor) -> Vec<(bool, &'static str)>| {
-        for (index, anchor) in anchored.iter().enumerate() {
-            for (holds, complaint) in rules(index, anchor) {
-                require!(holds, "anchored item {} {complaint}", anchor.item);
-            }
-        }
-        Result::<()>::Ok(())
-    };
-    check(&|index, anchor @ Anchor { item, thresholds, discrimination, guessing }| {
-        let categories =
-            responses.items().iter().find(|label| label.name == *item).map_or(0, |label| label.codes.len());
-        let has_slope = (1e-12..=1e12).contains(&slope(anchor)) && (discrimination.is_some() || !model.has_slopes());
-        let has_guessing = guessing.is_some_and(|chance| (0.0..1.0).contains(&chance));
-        vec![
-            (categories > 0, "is not in the data"),
-            (anchored[..index].iter().all(|other| other.item != *item), "is given twice"),
-            (thresholds.len() + 1 == categories, "needs one threshold fewer than it has categories"),
-            (thresholds.iter().all(|threshold| threshold.abs() <= 1e12), "needs finite difficulties"),
-            (!model.has_ordered_thresholds() || thresholds.is_sorted_by(|a, b| a < b), "needs increasing thresholds"),
-            (has_slope, "needs a discrimination above zero"),
-            (
-                model.has_slopes() || slope(anchor) == slope(&anchored[0]),
-                "has a discrimination of its own, but this model has none",
-            ),
-            (has_guessing || !model.has_guessing(), "needs a guessing from 0 to below 1"),
-            (
-                model.has_guessing() || guessing.is_none_or(|chance| chance == 0.0),
-                "has a guessing, but this model has none",
-            ),
-        ]
-    })?;
-    let total: f64 = anchored.iter().map(slope).sum();
-    let location = |anchor: &Anchor| anchor.thresholds.iter().sum::<f64>() / anchor.thresholds.len() as f64;
-    let map = Affine {
-        shift: anchored.iter().map(|anchor| slope(anchor) * location(anchor)).sum::<f64>() / total,
-        scale: if model.has_slopes() {
-            ANCHOR_SLOPE * anchored.len() as f64 / total
-        } else {
-            slope(&anchored[0]).recip()
-        },
-    };
-    check(&|_, anchor| {
-        let is_near = |threshold: &f64| (slope(anchor) * (threshold - map.shift)).abs() <= 100.0;
-        vec![(anchor.thresholds.iter().all(is_near), "needs difficulties within 100 logits of the other anchors'")]
-    })?;
-    Ok(map)
 }

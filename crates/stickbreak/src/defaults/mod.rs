@@ -1,5 +1,7 @@
 //! From what a user asked for to a [`Model`]: the checks on the options, and every default prior.
 
+mod anchors;
+mod coefficients;
 mod effects;
 mod items;
 mod scale;

@@ -21,6 +21,37 @@ pub struct Parameters {
     pub coefficients: Vec<f64>,
     /// The spread of a unit's rows about it, beyond any known error. It is zero in a model that has none.
     pub residual_sd: f64,
+    /// For each group and item, how the item departs there; none in a model without departures.
+    pub departures: Vec<Vec<Departure>>,
+}
+
+impl Parameters {
+    /// The items as one group meets them.
+    pub fn items_of(&self, group: usize) -> Vec<Item> {
+        match self.departures.get(group) {
+            Some(departures) => {
+                self.items.iter().zip(departures).map(|(item, departure)| departure.apply(item)).collect()
+            }
+            None => self.items.clone(),
+        }
+    }
+}
+
+/// Differential item functioning: how one item differs in one group. Neither number depends on the scale of ability.
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Departure {
+    /// How much harder it is, in logits: the change in its thresholds times its common slope.
+    pub shift: f64,
+    /// The log of its slope over the common one.
+    pub ln_ratio: f64,
+}
+
+impl Departure {
+    /// The item after it.
+    pub fn apply(&self, item: &Item) -> Item {
+        let thresholds = item.thresholds.iter().map(|threshold| threshold + self.shift / item.discrimination).collect();
+        Item { discrimination: item.discrimination * self.ln_ratio.exp(), guessing: item.guessing, thresholds }
+    }
 }
 
 /// All that one posterior draw says about the units.

@@ -17,7 +17,7 @@ const DRAWS: usize = 400;
 ///
 /// Booklets are numbered from the commonest, and `example_row` is the first row of the data that has each.
 pub fn rasch_functionals(fit: &Record) -> Result<Option<Table>> {
-    let is_rasch = fit.model().test.as_ref().is_some_and(|test| test.model == ItemModel::Rasch);
+    let is_rasch = fit.model().test.as_ref().is_some_and(|test| test.model.only() == Some(ItemModel::Rasch));
     let Some(responses) =
         fit.data().observations.responses().filter(|_| is_rasch && fit.data().structure == Structure::default())
     else {

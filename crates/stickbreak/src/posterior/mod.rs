@@ -8,6 +8,7 @@ pub mod functionals;
 pub mod groups;
 pub mod interval;
 pub mod loo;
+pub mod marginal;
 mod own;
 pub mod regression;
 pub mod sensitivity;

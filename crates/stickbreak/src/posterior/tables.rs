@@ -53,7 +53,7 @@ fn items_at(fit: &Record, statistic: Statistic) -> Vec<Item> {
 pub fn items(fit: &Record) -> Option<Table> {
     let responses = fit.data().observations.responses().filter(|_| fit.is_finished())?;
     let (labels, counts, test) = (responses.items(), responses.category_counts(), fit.model().test.as_ref()?);
-    let model = test.model;
+    let model = &test.model;
     let answered = |counts: &Vec<usize>| counts.iter().sum::<usize>();
     let mean_code = |(label, counts): (&crate::data::ItemLabel, &Vec<usize>)| {
         label.codes.iter().zip(counts).map(|(&code, &count)| code as f64 * count as f64).sum::<f64>()
@@ -83,7 +83,7 @@ pub fn items(fit: &Record) -> Option<Table> {
         let name = if model.is_ordinal() { format!("threshold_{step}") } else { "difficulty".into() };
         table = with(table, &name, &|item| item.thresholds.get(step - 1).copied().unwrap_or(f64::NAN));
     }
-    if model.has_slopes() || test.has_common_slope() {
+    if model.has_slopes() || test.has_common_slope {
         table = with(table, "discrimination", &|item| item.discrimination);
     }
     if model.has_guessing() {

@@ -18,7 +18,7 @@ use crate::prior::WeightLaw;
 use crate::words::count;
 use crate::{Result, require};
 pub(crate) use variables::Layout;
-pub use variables::{PERCENTILES, in_group};
+pub use variables::{PERCENTILES, departure_name, in_group};
 
 /// The share of the items' trajectories that may diverge in a converged run.
 pub const DIVERGENT_SHARE: f64 = 0.01;
@@ -71,7 +71,9 @@ impl Record {
         let width = data.structure.covariates.as_ref().map_or(0, |covariates| covariates.width());
         let (sizes, chains) = (data.group_sizes(), options.chains.unwrap_or(0));
         require!(
-            model.test.is_some() == data.observations.responses().is_some() && model.coefficients.len() == width,
+            model.test.as_ref().map(|test| test.model.0.len())
+                == data.observations.responses().map(|test| test.items().len())
+                && model.coefficients.len() == width,
             "the model does not fit the data"
         );
         require!((1..=crate::limits::CHAINS).contains(&chains), "a run cannot have {chains} chains");
@@ -294,7 +296,7 @@ impl Record {
         match (data.observations.responses(), self.data.observations.responses(), &self.model.test) {
             (Some(responses), Some(own), Some(test)) => {
                 require!(responses.items() == own.items(), "these responses are to other items than the run's");
-                Ok(Box::new(ItemScorer::new(responses, test.model, &self.thinned(4))))
+                Ok(Box::new(ItemScorer::new(responses, data, &self.model, &test.model, &self.thinned(4))))
             }
             _ => Ok(Box::new(DirectScorer::new(data, &self.model))),
         }

@@ -1,7 +1,7 @@
 //! The variables of a draw: their names, their order and their values. None depends on cluster labels.
 
 use crate::data::Dataset;
-use crate::measurement::{Item, Parameters};
+use crate::measurement::{Departure, Item, Parameters};
 use crate::model::Model;
 use crate::population::{Atom, PopulationDraw, law};
 use crate::prior::WeightPrior;
@@ -14,13 +14,22 @@ pub fn in_group(variable: &str, group: Option<&str>) -> String {
     group.map_or_else(|| variable.to_owned(), |group| format!("{variable}[{group}]"))
 }
 
+/// The name of an item's `shift` or `slope_ratio` in one group, or in a fit that has none.
+pub fn departure_name(kind: &str, item: &str, group: Option<&str>) -> String {
+    group.map_or_else(|| format!("{kind}[{item}]"), |group| format!("{kind}[{item},{group}]"))
+}
+
 /// The items' part of a draw.
 #[derive(Debug, Clone, Default, PartialEq)]
 struct ItemLayout {
     thresholds: Vec<usize>,
     /// One for each item, one for all, or none.
     slopes: usize,
-    has_guessing: bool,
+    /// For each item: its chance of guessing, or none if that is a variable.
+    guessing: Vec<Option<f64>>,
+    /// The group and the item of each departure.
+    departures: Vec<(usize, usize)>,
+    has_ratios: bool,
 }
 
 /// Where each variable lies in a draw: the partitions, the log likelihood, the populations, and then the parameters.
@@ -61,8 +70,8 @@ impl Layout {
         names.extend(model.residual_scale.map(|_| "residual_sd".into()));
         let mut items = ItemLayout::default();
         if let (Some(responses), Some(test)) = (data.observations.responses(), &model.test) {
-            for item in responses.items() {
-                let name = |step| match test.model.is_ordinal() {
+            for (item, model) in responses.items().iter().zip(&test.model.0) {
+                let name = |step| match model.is_ordinal() {
                     true => format!("threshold[{},{step}]", item.name),
                     false => format!("difficulty[{}]", item.name),
                 };
@@ -73,9 +82,30 @@ impl Layout {
                 |kind: &'static str| responses.items().iter().map(move |item| format!("{kind}[{}]", item.name));
             let before = names.len();
             names.extend(of_each("discrimination").filter(|_| test.model.has_slopes()));
-            names.extend(test.has_common_slope().then(|| "discrimination".into()));
-            (items.slopes, items.has_guessing) = (names.len() - before, test.model.has_guessing());
-            names.extend(of_each("guessing").filter(|_| items.has_guessing));
+            names.extend(test.has_common_slope.then(|| "discrimination".into()));
+            items.slopes = names.len() - before;
+            for ((name, label), model) in of_each("guessing").zip(responses.items()).zip(&test.model.0) {
+                let anchored =
+                    test.anchors.iter().find(|anchor| anchor.item == label.name).and_then(|anchor| anchor.guessing);
+                let known = if model.has_guessing() {
+                    test.fixed_guessing.map(|fixed| anchored.unwrap_or(fixed))
+                } else {
+                    Some(0.0)
+                };
+                names.extend(known.is_none().then_some(name));
+                items.guessing.push(known);
+            }
+            let cells =
+                (0..groups.len().max(1)).flat_map(|group| (0..responses.items().len()).map(move |item| (group, item)));
+            items.departures =
+                cells.filter(|&(group, item)| test.may_depart(&responses.items()[item].name, group)).collect();
+            items.has_ratios = test.model.has_slopes();
+            for kind in ["shift", "slope_ratio"].into_iter().take(1 + usize::from(items.has_ratios)) {
+                let name = |&(group, item): &(usize, usize)| {
+                    departure_name(kind, &responses.items()[item].name, groups.get(group).copied().flatten())
+                };
+                names.extend(items.departures.iter().map(name));
+            }
         }
         Self {
             names,
@@ -120,11 +150,16 @@ impl Layout {
         } else {
             describe(&populations[0].atoms, self.fixed_moments);
         }
-        let Parameters { items, coefficients, residual_sd } = parameters;
+        let Parameters { items, coefficients, residual_sd, departures } = parameters;
         values.extend(coefficients.iter().chain(self.has_residual.then_some(residual_sd)));
         values.extend(items.iter().flat_map(|item| &item.thresholds));
         values.extend(items[..self.items.slopes].iter().map(|item| item.discrimination));
-        values.extend(items.iter().filter(|_| self.items.has_guessing).map(|item| item.guessing));
+        values.extend(
+            items.iter().zip(&self.items.guessing).filter(|(_, known)| known.is_none()).map(|(item, _)| item.guessing),
+        );
+        let departures = self.items.departures.iter().map(|&(group, item)| departures[group][item]);
+        values.extend(departures.clone().map(|departure| departure.shift));
+        values.extend(departures.filter(|_| self.items.has_ratios).map(|departure| departure.ln_ratio.exp()));
     }
 
     /// The parameters in one value per variable, such as a draw.
@@ -137,9 +172,17 @@ impl Layout {
         let item = |(index, thresholds): (usize, Vec<f64>)| Item {
             thresholds,
             discrimination: slopes.get(index).or(slopes.first()).copied().unwrap_or(1.0),
-            guessing: rest.get(index).copied().unwrap_or(0.0),
+            guessing: self.items.guessing[index].unwrap_or_else(|| take(1)[0]),
         };
-        let items = thresholds.into_iter().enumerate().map(item).collect();
-        Parameters { items, coefficients, residual_sd: residual.first().copied().unwrap_or(0.0) }
+        let items: Vec<_> = thresholds.into_iter().enumerate().map(item).collect();
+        let cells = &self.items.departures;
+        let (shifts, ratios) = (take(cells.len()), take(cells.len()));
+        let mut departures =
+            vec![vec![Departure::default(); items.len()]; if cells.is_empty() { 0 } else { self.shares.len() }];
+        for (index, &(group, item)) in cells.iter().enumerate() {
+            departures[group][item] =
+                Departure { shift: shifts[index], ln_ratio: ratios.get(index).map_or(0.0, |ratio| ratio.ln()) };
+        }
+        Parameters { items, coefficients, residual_sd: residual.first().copied().unwrap_or(0.0), departures }
     }
 }

@@ -110,10 +110,10 @@ impl<'a, Own> Sweeper<'a, Own> {
             return (whole.unwrap_or_else(|| self.worker.ln_likelihood(group, &population.atoms)), sizes);
         }
         // Delayed acceptance (Christen and Fox 2005): one Metropolis test of the whole run, against the exact likelihood.
-        let before = before.unwrap_or_else(|| self.worker.ln_likelihood(group, &population.atoms));
         let columns = self.worker.surrogate(group, &population.atoms, tuning);
         let (proposal, surrogate_gain) = pace.propose(rules, columns.as_ref(), population, random);
         drop(columns);
+        let before = before.unwrap_or_else(|| self.worker.ln_likelihood(group, &population.atoms));
         let mut found = self.worker.allocate(group, &proposal.atoms, random);
         let gain = found.0 - before;
         let ln_ratio = if tuning.is_climbing(sweep) && gain > 0.0 { 0.0 } else { gain - surrogate_gain };

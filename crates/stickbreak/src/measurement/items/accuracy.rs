@@ -24,7 +24,7 @@ fn kernel_spacing(base: &Base) -> f64 {
 /// The search starts from `previous`, so that it is short.
 pub(crate) fn fit_span(
     arrangement: &Arrangement,
-    items: &[Item],
+    (items, coefficients): (&[Item], &[f64]),
     atoms: &[Atom],
     base: Option<&Base>,
     previous: Option<Span>,
@@ -35,10 +35,10 @@ pub(crate) fn fit_span(
     span.centre += (0.5 * (low + high) - span.centre) * if previous.is_some() { 0.3 } else { 1.0 };
     span.spacing = span.spacing.min(widest).max(span.reach / (3 * MOST_BLOCKS) as f64);
 
-    let mut likelihood = ItemLikelihood::new(arrangement, span, items);
+    let mut likelihood = ItemLikelihood::new(arrangement, span, items, coefficients);
     let mut ln_rows = |span: Span| {
-        likelihood.set(Some(span), |_| ());
-        likelihood.value(&likelihood.on_grid(atoms));
+        likelihood.set(Some(span), items, coefficients);
+        likelihood.value(&likelihood.on_grid(atoms), None, None);
         likelihood.ln_rows().to_vec()
     };
     // `min` turns a NaN into the largest error there is, where `max` alone would pass over it.

@@ -1,49 +1,95 @@
 //! The responses, rearranged once so that every later pass is short. All chains share it.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use super::sums::Sums;
 use crate::data::{Answer, Dataset, Patterns, Responses};
-use crate::options::ItemModel;
+use crate::model::Model;
+use crate::numerics::slices::sort_key;
+use crate::options::ItemModels;
 
 /// Lattice nodes per score point. The interpolation error falls as the fourth power of this.
 const NODES_PER_POINT: usize = 24;
 
-/// The items that a person answered, whatever the answers were.
+/// The items that a person answered, with the categories of only those that are marked.
 #[derive(Clone, Copy)]
-struct Booklet<'a>(&'a [Answer]);
+struct Form<'a>(&'a [Answer], &'a [bool]);
 
-impl Ord for Booklet<'_> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.0.iter().map(|answer| answer.item).cmp(other.0.iter().map(|answer| answer.item))
+impl Form<'_> {
+    fn keys(&self) -> impl Iterator<Item = u32> {
+        let key = |answer: &Answer| {
+            u32::from(answer.item) << 8 | u32::from(answer.category) * u32::from(self.1[usize::from(answer.item)])
+        };
+        self.0.iter().map(key)
     }
 }
 
-impl PartialOrd for Booklet<'_> {
+impl Ord for Form<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.keys().cmp(other.keys())
+    }
+}
+
+impl PartialOrd for Form<'_> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Booklet<'_> {
+impl PartialEq for Form<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Booklet<'_> {}
+impl Eq for Form<'_> {}
 
-impl Hash for Booklet<'_> {
+impl Hash for Form<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.iter().for_each(|answer| answer.item.hash(state));
+        self.keys().for_each(|key| key.hash(state));
     }
 }
 
 /// Gathers people who answered the same items.
 pub fn booklets(responses: &Responses) -> Patterns {
-    Patterns::by(responses.people().len(), |person| Booklet(responses.person(person)))
+    let unmarked = vec![false; responses.items().len()];
+    Patterns::by(responses.people().len(), |person| Form(responses.person(person), &unmarked))
+}
+
+/// Some people's answers and covariates.
+#[derive(Debug, Clone)]
+pub(crate) struct People<'a> {
+    pub responses: Cow<'a, Responses>,
+    /// Their centred covariates, one person after another.
+    pub design: Vec<f64>,
+}
+
+impl<'a> People<'a> {
+    /// Each group of the data, whose responses these are.
+    pub fn by_group(responses: Cow<'a, Responses>, data: &Dataset, model: &Model) -> Vec<Self> {
+        let centred = |person| {
+            data.covariates_of(person).iter().zip(&model.coefficients).map(|(value, prior)| value - prior.centre)
+        };
+        let all = Self { responses, design: (0..data.units()).flat_map(centred).collect() };
+        if data.structure.groups.is_none() {
+            vec![all]
+        } else {
+            data.group_members().iter().map(|people| all.subset(people)).collect()
+        }
+    }
+
+    fn covariates(&self, person: usize) -> &[f64] {
+        let width = self.design.len() / self.responses.people().len();
+        &self.design[person * width..][..width]
+    }
+
+    pub fn subset(&self, people: &[usize]) -> Self {
+        let design = people.iter().flat_map(|&person| self.covariates(person)).copied().collect();
+        Self { responses: Cow::Owned(self.responses.subset(people)), design }
+    }
 }
 
 /// Consecutive patterns, and the rows at which their likelihood is worked out.
@@ -60,10 +106,12 @@ impl Segment {
     }
 }
 
-/// Who answered what, under one model.
+/// Who answered what, under given models.
 #[derive(Debug, Clone)]
 pub(crate) struct Arrangement {
-    pub model: ItemModel,
+    pub model: ItemModels,
+    /// The centred covariates of each row, if there are any.
+    pub(super) design: Vec<f64>,
     pub patterns: Patterns,
     /// For each item, the people in each category.
     pub counts: Vec<Vec<f64>>,
@@ -71,7 +119,7 @@ pub(crate) struct Arrangement {
     pub(super) first_term: Vec<usize>,
     /// The same for categories.
     pub(super) first_category: Vec<usize>,
-    /// The terms of each form: a booklet where the score is sufficient, and otherwise a pattern of answers.
+    /// The terms of each form: a booklet, with the answers to those items whose score is not sufficient.
     pub(super) forms: Sums,
     pub(super) form_of_row: Vec<u32>,
     /// Each pattern's score where that does not depend on the items.
@@ -93,12 +141,18 @@ fn starts(lengths: impl Iterator<Item = usize>) -> Vec<usize> {
 
 impl Arrangement {
     /// With `interpolate`, a booklet with very many patterns gets a lattice. Without it, each pattern is a row.
-    pub fn new(responses: &Responses, model: ItemModel, interpolate: bool) -> Self {
+    pub fn new(people: &People, model: &ItemModels, interpolate: bool) -> Self {
+        let (responses, has_covariates) = (&*people.responses, !people.design.is_empty());
         let total = |answers: &[Answer]| answers.iter().map(|answer| u32::from(answer.category)).sum::<u32>();
-        let booklets = booklets(responses);
+        let has_own_terms: Vec<bool> = model.0.iter().map(|model| !model.has_sufficient_score()).collect();
+        let is_scored = has_own_terms.contains(&false);
+        let booklets = Patterns::by(responses.people().len(), |person| Form(responses.person(person), &has_own_terms));
+        let keys: Vec<u64> = people.design.iter().copied().map(sort_key).collect();
+        let width = keys.len() / booklets.of_unit.len();
         let patterns = Patterns::by(booklets.of_unit.len(), |person| {
             let answers = responses.person(person);
-            (booklets.of_unit[person], total(answers), if model.has_slopes() { answers } else { &[] })
+            let answers_that_count = if is_scored && model.has_slopes() { answers } else { &[] };
+            (booklets.of_unit[person], total(answers), answers_that_count, &keys[person * width..][..width])
         });
         let answers_of =
             |patterns: &Patterns| patterns.examples.iter().map(|&person| responses.person(person)).collect::<Vec<_>>();
@@ -106,25 +160,24 @@ impl Arrangement {
 
         let counts: Vec<Vec<f64>> =
             responses.category_counts().iter().map(|item| item.iter().map(|&n| n as f64).collect()).collect();
-        let first_term = starts(counts.iter().map(|item| model.terms(item.len() - 1)));
+        let first_term = starts(counts.iter().zip(&model.0).map(|(item, model)| model.terms(item.len() - 1)));
         let first_category = starts(counts.iter().map(Vec::len));
         let items = counts.len();
         let choices = first_category[items] as f64 / items as f64;
         let category =
             |answer: &Answer| Some((first_category[usize::from(answer.item)] + usize::from(answer.category)) as u32);
-        let is_scored = model.has_sufficient_score();
-        let forms = if is_scored {
-            Sums::plan(&answers_of(&booklets), items, 2.0, 128.0, |answer| Some(answer.item.into()))
-        } else {
-            Sums::plan(&answers, items, choices, 128.0, category)
+        let term = |answer: &Answer| {
+            let item = usize::from(answer.item);
+            Some((first_term[item] + usize::from(answer.category) * usize::from(has_own_terms[item])) as u32)
         };
+        let forms =
+            Sums::plan(&answers_of(&booklets), items, (first_term[items] as f64 / items as f64).max(2.0), 128.0, term);
         let categories =
             (is_scored && model.has_slopes()).then(|| Sums::plan(&answers, items, choices, 1024.0, category));
         let fixed_scores: Vec<f64> =
             answers.iter().map(|answers| if is_scored { total(answers).into() } else { 0.0 }).collect();
 
-        let form_of_pattern =
-            |pattern: usize| if is_scored { booklets.of_unit[patterns.examples[pattern]] } else { pattern as u32 };
+        let form_of_pattern = |pattern: usize| booklets.of_unit[patterns.examples[pattern]];
         let best_total = |pattern: usize| {
             answers[pattern].iter().map(|answer| counts[usize::from(answer.item)].len() - 1).sum::<usize>()
         };
@@ -139,7 +192,11 @@ impl Arrangement {
         for run in keys.chunk_by(|a, b| a == b) {
             let (first_pattern, first_row) = segments.last().map_or((0, 0), |last| (last.patterns.end, last.rows.end));
             let nodes = NODES_PER_POINT * best_total(first_pattern).max(8);
-            let rows = if interpolate && categories.is_some() && run.len() > 2 * nodes { nodes } else { run.len() };
+            let rows = if interpolate && !has_covariates && categories.is_some() && run.len() > 2 * nodes {
+                nodes
+            } else {
+                run.len()
+            };
             form_of_row.extend(std::iter::repeat_n(run[0].0, rows));
             ends.extend(std::iter::repeat_n(run[0].1, rows));
             let segment =
@@ -152,7 +209,8 @@ impl Arrangement {
             }
         }
         Self {
-            model,
+            model: model.clone(),
+            design: patterns.examples.iter().flat_map(|&person| people.covariates(person)).copied().collect(),
             patterns,
             counts,
             first_term,
@@ -166,12 +224,9 @@ impl Arrangement {
         }
     }
 
-    /// One for each group of the data, whose responses these are.
-    pub fn by_group(responses: &Responses, data: &Dataset, model: ItemModel, interpolate: bool) -> Vec<Self> {
-        if data.structure.groups.is_none() {
-            return vec![Self::new(responses, model, interpolate)];
-        }
-        data.group_members().iter().map(|people| Self::new(&responses.subset(people), model, interpolate)).collect()
+    /// About what a pass costs, in rows.
+    pub fn cost(&self) -> usize {
+        self.rows() + self.patterns.len() / 12
     }
 
     /// The number of rows in a pass.

@@ -45,13 +45,6 @@ impl Item {
         self.discrimination /= map.scale;
     }
 
-    /// Adds another item's numbers, as gradients are added.
-    pub(crate) fn add(&mut self, other: &Self) {
-        self.discrimination += other.discrimination;
-        self.guessing += other.guessing;
-        self.thresholds.iter_mut().zip(&other.thresholds).for_each(|(own, other)| *own += other);
-    }
-
     /// The same item after such a change.
     pub fn mapped(&self, map: Affine) -> Self {
         let mut item = self.clone();

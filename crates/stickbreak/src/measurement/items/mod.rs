@@ -8,6 +8,7 @@ mod accuracy;
 mod arrangement;
 mod curves;
 mod likelihood;
+mod offsets;
 mod rows;
 mod scorer;
 mod scores;
@@ -18,7 +19,7 @@ mod tests;
 
 pub use accuracy::TOLERANCE as GRID_TOLERANCE;
 pub(crate) use accuracy::fit_span;
-pub(crate) use arrangement::{Arrangement, booklets};
+pub(crate) use arrangement::{Arrangement, People, booklets};
 pub use curves::Item;
 pub(crate) use likelihood::{ItemLikelihood, NodeMasses};
 pub(crate) use scorer::ItemScorer;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::arrangement::Arrangement;
+use super::offsets::Offsets;
 use super::sums::Lists;
 use crate::numerics::vector::{Block, clear, exp, splat, vectorised};
 
@@ -18,6 +19,7 @@ pub(super) struct Pass<'a> {
     /// The partial sums of the terms.
     pub parts: &'a [Block],
     pub scores: &'a [f64],
+    pub offsets: &'a Offsets,
     /// The log of the population's mass at each node.
     pub ln_prior: &'a [Block],
     /// Blocks that lie wholly this far below a row's peak, in logs, are skipped.
@@ -55,7 +57,7 @@ impl Batch {
     pub fn run(&mut self, pass: Pass, mut visit: impl FnMut(&[Row])) {
         self.rows.resize_with(BATCH, Row::default);
         self.rows.iter_mut().for_each(|row| row.masses.resize(pass.nodes.len(), Block::ZERO));
-        self.form.resize(pass.nodes.len(), Block::ZERO);
+        self.form.resize(pass.offsets.abilities.len(), Block::ZERO);
         for first in (0..pass.scores.len()).step_by(BATCH) {
             let length = BATCH.min(pass.scores.len() - first);
             self.fill(&pass, first, length);
@@ -73,14 +75,30 @@ fn fill<S: Simd>(simd: S, pass: &Pass, first: usize, rows: &mut [Row], form: &mu
     let (width, form_of_row) = (pass.nodes.len(), &pass.arrangement.form_of_row);
     for (index, row) in (first..).zip(rows.iter_mut()) {
         if index == 0 || form_of_row[index] != form_of_row[index - 1] {
-            form.copy_from_slice(pass.ln_prior);
+            if pass.offsets.of_row.is_empty() {
+                form.copy_from_slice(pass.ln_prior)
+            } else {
+                form.fill(Block::ZERO)
+            }
             add_listed(simd, pass.arrangement.forms.sums.get(form_of_row[index] as usize), pass.parts, form);
         }
         let mut peak = splat(simd, f64::MIN);
-        for ((mass, node), form) in row.masses.iter_mut().zip(pass.nodes).zip(&*form) {
-            let value = node.load(simd).mul_add(pass.scores[index], form.load(simd));
-            mass.store(value);
-            peak = peak.max(value);
+        if let Some(&offset) = pass.offsets.of_row.get(index) {
+            let taps = pass.offsets.taps(index);
+            for (block, ((mass, node), ln_prior)) in
+                row.masses.iter_mut().zip(pass.nodes).zip(pass.ln_prior).enumerate()
+            {
+                let value = (node.load(simd) + offset).mul_add(pass.scores[index], taps.read(simd, form, block))
+                    + ln_prior.load(simd);
+                mass.store(value);
+                peak = peak.max(value);
+            }
+        } else {
+            for ((mass, node), form) in row.masses.iter_mut().zip(pass.nodes).zip(&*form) {
+                let value = node.load(simd).mul_add(pass.scores[index], form.load(simd));
+                mass.store(value);
+                peak = peak.max(value);
+            }
         }
         (row.index, row.ln_peak) = (index, peak.reduce_max());
     }
@@ -171,44 +189,51 @@ pub(super) fn scatter_curves(lists: &Lists, amounts: &[Block], width: usize, tot
     vectorised!(simd => kernel(simd, lists, amounts, width, totals));
 }
 
-/// Adds the rows' people, spread over the nodes by their posteriors, to the parts of their forms.
-pub(super) fn tally(
-    arrangement: &Arrangement,
-    rows: &[Row],
-    weights: &[f64],
-    scratch: &mut [Block],
-    parts: &mut [Block],
-) {
+/// The expected people at each node, for each part of the forms, as in the E step of EM.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Expected {
+    pub parts: Vec<Block>,
+    form: Vec<Block>,
+    padded: Vec<Block>,
+}
+
+impl Expected {
+    pub fn clear(&mut self, blocks: usize, width: usize) {
+        clear(&mut self.parts, blocks);
+        clear(&mut self.form, width);
+    }
+
+    /// Adds the rows' people, spread over the nodes by their posteriors.
+    pub fn add(&mut self, arrangement: &Arrangement, offsets: &Offsets, rows: &[Row], weights: &[f64]) {
+        vectorised!(simd => self.kernel(simd, arrangement, offsets, rows, weights));
+    }
+
     #[inline(always)]
     fn kernel<S: Simd>(
+        &mut self,
         simd: S,
         arrangement: &Arrangement,
+        offsets: &Offsets,
         rows: &[Row],
         weights: &[f64],
-        scratch: &mut [Block],
-        parts: &mut [Block],
     ) {
-        let width = scratch.len();
+        let (Self { parts, form, padded }, width) = (self, offsets.abilities.len());
         for rows in rows.chunk_by(|a, b| arrangement.form_of_row[a.index] == arrangement.form_of_row[b.index]) {
             let list = arrangement.forms.sums.get(arrangement.form_of_row[rows[0].index] as usize);
-            if let [row] = rows {
+            if let ([row], []) = (rows, &offsets.of_row[..]) {
                 spread_listed(simd, list, weights[row.index] / row.total, row.masses(), row.window.start, width, parts);
                 continue;
             }
-            scratch.fill(Block::ZERO);
+            form.fill(Block::ZERO);
             for row in rows {
-                spread_listed(
-                    simd,
-                    &[0],
-                    weights[row.index] / row.total,
-                    row.masses(),
-                    row.window.start,
-                    width,
-                    scratch,
-                );
+                let factor = weights[row.index] / row.total;
+                if offsets.of_row.is_empty() {
+                    spread_listed(simd, &[0], factor, row.masses(), row.window.start, width, form);
+                } else {
+                    offsets.taps(row.index).spread(simd, (row.masses(), row.window.clone()), factor, padded, form);
+                }
             }
-            spread_listed(simd, list, 1.0, scratch, 0, width, parts);
+            spread_listed(simd, list, 1.0, form, 0, width, parts);
         }
     }
-    vectorised!(simd => kernel(simd, arrangement, rows, weights, scratch, parts));
 }

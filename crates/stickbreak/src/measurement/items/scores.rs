@@ -48,9 +48,10 @@ impl Scores {
     pub fn update(&mut self, arrangement: &Arrangement, items: &[Item]) {
         match &arrangement.categories {
             Some(categories) => {
-                let points = items
-                    .iter()
-                    .flat_map(|item| (0..=item.thresholds.len()).map(|category| category as f64 * item.discrimination));
+                let points = items.iter().zip(&arrangement.model.0).flat_map(|(item, model)| {
+                    let slope = if model.has_sufficient_score() { item.discrimination } else { 0.0 };
+                    (0..=item.thresholds.len()).map(move |category| category as f64 * slope)
+                });
                 categories.parts.gather(&points.collect::<Vec<_>>(), &mut self.of_part);
                 categories.sums.gather(&self.of_part, &mut self.of_pattern);
             }

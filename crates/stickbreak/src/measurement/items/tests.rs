@@ -1,13 +1,14 @@
 //! Checks against adaptive quadrature, finite differences and the textbook formulas.
 
 use super::*;
-use crate::data::{ItemLabel, Responses};
+use crate::data::{Covariates, Dataset, ItemLabel, Observations, Responses};
 use crate::measurement::quadrature::ln_integral;
-use crate::measurement::{Draw, Scorer};
+use crate::measurement::{Draw, Parameters, Scorer};
 use crate::numerics::grid::Span;
 use crate::numerics::random::{Random, normal, stream, uniform};
 use crate::numerics::vector::tests::on_every_level;
 use crate::options::ItemModel::{self, *};
+use crate::options::ItemModels;
 use crate::population::{Atom, Base, Mixture};
 
 const MODELS: [ItemModel; 6] = [Rasch, TwoPl, ThreePl, Pcm, Gpcm, Grm];
@@ -70,6 +71,48 @@ fn responses(model: ItemModel, items: &[Item], people: usize, missing: f64, rand
     Responses::from_rows(items.iter().enumerate().map(label).collect(), rows).unwrap()
 }
 
+fn arrange(responses: &Responses, model: ItemModel, interpolate: bool) -> Arrangement {
+    let people = People { responses: std::borrow::Cow::Borrowed(responses), design: Vec::new() };
+    Arrangement::new(&people, &ItemModels::all(model, responses.items().len()), interpolate)
+}
+
+/// Each person's log likelihood, as the summaries work it out.
+fn scored(data: &Dataset, models: &ItemModels, draw: &Draw) -> Vec<f64> {
+    let mut options = crate::options::FitOptions::default();
+    options.items.model = if models.has_slopes() { Gpcm } else { Pcm };
+    let model = crate::defaults::resolve(data, &options).unwrap();
+    ItemScorer::new(data.observations.responses().unwrap(), data, &model, models, std::slice::from_ref(draw))
+        .ln_likelihoods(draw)
+}
+
+#[test]
+fn a_mixed_test_with_covariates_is_within_a_millionth_of_adaptive_quadrature() {
+    let (models, random) = (ItemModels([ThreePl, Gpcm, Grm, TwoPl].repeat(6)), &mut stream(6, &[]));
+    let items: Vec<_> = models.0.iter().map(|&model| random_items(model, 3, 2.5, random).remove(2)).collect();
+    let responses = responses(Gpcm, &items, 6, 0.1, random);
+    let covariate: Vec<_> = (-4..=4).map(|step| f64::from(step * step * step) / 20.0).collect();
+    let mut data = Dataset::from(Observations::Responses(responses.clone()));
+    data.structure.covariates = Some(Covariates::from_numbers(&[("x", &covariate)]));
+    let mut draw = Draw::of(items.clone(), &ATOMS);
+    draw.parameters.coefficients = vec![0.73];
+    for ((found, answers), value) in scored(&data, &models, &draw).into_iter().zip(responses.people()).zip(covariate) {
+        let ln_answers = |place: f64| {
+            let chances = |item: usize| textbook_chances(models[item], &items[item], place + 0.73 * value);
+            answers
+                .iter()
+                .map(|answer| chances(answer.item.into())[usize::from(answer.category)].ln())
+                .sum::<f64>()
+                .max(-1e9)
+        };
+        let exact = ATOMS
+            .iter()
+            .map(|atom| atom.weight * ln_integral(&ln_answers, atom.mean, atom.variance, 0.15).exp())
+            .sum::<f64>()
+            .ln();
+        assert!((found - exact).abs() < 1e-6, "{found} against {exact}");
+    }
+}
+
 #[test]
 fn curves_and_information_match_the_textbook() {
     for model in MODELS {
@@ -107,14 +150,15 @@ fn each_persons_likelihood_is_within_a_millionth_of_adaptive_quadrature() {
             peak + parts.iter().map(|part| (part - peak).exp()).sum::<f64>().ln()
         };
         let exact: Vec<_> = responses.people().map(exact).collect();
-        let arrangement = Arrangement::new(&responses, model, true);
+        let arrangement = arrange(&responses, model, true);
         on_every_level(|| {
             // First on the sampler's own grid, and then as the summaries work it out.
-            let (span, _) = fit_span(&arrangement, &items, &ATOMS, Some(&Base::new([0.0, 2.0, 2.01, 1.01])), None);
-            let mut likelihood = ItemLikelihood::new(&arrangement, span, &items);
-            likelihood.value(&likelihood.on_grid(&ATOMS));
+            let (span, _) =
+                fit_span(&arrangement, (&items, &[]), &ATOMS, Some(&Base::new([0.0, 2.0, 2.01, 1.01])), None);
+            let mut likelihood = ItemLikelihood::new(&arrangement, span, &items, &[]);
+            likelihood.value(&likelihood.on_grid(&ATOMS), None, None);
             let draws = [Draw::of(items.clone(), &ATOMS)];
-            let scored = ItemScorer::new(&responses, model, &draws).ln_likelihoods(&draws[0]);
+            let scored = scored(&Observations::Responses(responses.clone()).into(), &arrangement.model, &draws[0]);
             for (person, ln_row) in arrangement.patterns.spread(likelihood.ln_rows()).enumerate() {
                 let constants = responses
                     .person(person)
@@ -135,8 +179,11 @@ fn each_persons_likelihood_is_within_a_millionth_of_adaptive_quadrature() {
 const FINE: Span = Span { centre: 0.0, reach: 7.0, spacing: 0.12 };
 
 fn value_and_gradient(arrangement: &Arrangement, items: &[Item]) -> (f64, Vec<Item>) {
-    let (mut likelihood, mut gradient) = (ItemLikelihood::new(arrangement, FINE, items), items.to_vec());
-    (likelihood.value_and_gradient(&likelihood.on_grid(&ATOMS), &mut gradient, None), gradient)
+    let (mut likelihood, mut gradient) = (
+        ItemLikelihood::new(arrangement, FINE, items, &[]),
+        Parameters { items: items.to_vec(), ..Parameters::default() },
+    );
+    (likelihood.value(&likelihood.on_grid(&ATOMS), Some(&mut gradient), None), gradient.items)
 }
 
 #[test]
@@ -144,7 +191,7 @@ fn gradients_match_finite_differences() {
     for model in MODELS {
         let random = &mut stream(3, &[]);
         let items = random_items(model, 7, 2.0, random);
-        let arrangement = Arrangement::new(&responses(model, &items, 150, 0.2, random), model, true);
+        let arrangement = arrange(&responses(model, &items, 150, 0.2, random), model, true);
         on_every_level(|| {
             let (_, gradient) = value_and_gradient(&arrangement, &items);
             let check = |found: f64, edit: &dyn Fn(&mut [Item], f64)| {
@@ -180,7 +227,7 @@ fn interpolating_on_the_score_errs_by_under_1e_7_per_person() {
         let random = &mut stream(4, &[]);
         let (items, people) = (random_items(model, count, steepest, random), 12_000);
         let responses = responses(model, &items, people, 0.0, random);
-        let [lattice, exact] = [true, false].map(|interpolate| Arrangement::new(&responses, model, interpolate));
+        let [lattice, exact] = [true, false].map(|interpolate| arrange(&responses, model, interpolate));
         // Over the posterior a slope varies by about 30, the root of its information. A hundredth of that is harmless.
         assert!(2 * lattice.rows() < exact.rows());
         let ((value, gradient), (exact_value, exact_gradient)) =
@@ -196,14 +243,17 @@ fn interpolating_on_the_score_errs_by_under_1e_7_per_person() {
 fn tables_give_the_same_likelihood_ratios() {
     let random = &mut stream(5, &[]);
     let items = random_items(ThreePl, 12, 2.0, random);
-    let arrangement = Arrangement::new(&responses(ThreePl, &items, 2_000, 0.1, random), ThreePl, true);
+    let arrangement = arrange(&responses(ThreePl, &items, 2_000, 0.1, random), ThreePl, true);
     let mut moved = ATOMS;
     moved[0].mean += 0.08;
     on_every_level(|| {
-        let mut likelihood = ItemLikelihood::new(&arrangement, FINE, &items);
-        let gain = likelihood.value(&likelihood.on_grid(&moved)) - likelihood.value(&likelihood.on_grid(&ATOMS));
+        let mut likelihood = ItemLikelihood::new(&arrangement, FINE, &items, &[]);
+        let gain = likelihood.value(&likelihood.on_grid(&moved), None, None)
+            - likelihood.value(&likelihood.on_grid(&ATOMS), None, None);
+        let (binned, at_moved) = likelihood.binned_table(&ATOMS, 32, &moved);
+        assert!((at_moved - likelihood.value(&likelihood.on_grid(&moved), None, None)).abs() < 1e-5);
         // A surrogate only has to be close enough for most of its proposals to pass.
-        for (table, tolerance) in [(likelihood.exact_table(), 1e-5), (likelihood.binned_table(&ATOMS, 32), 0.5)] {
+        for (table, tolerance) in [(likelihood.exact_table(), 1e-5), (binned, 0.5)] {
             let found = Mixture::new(&table, &moved).ln_likelihood() - Mixture::new(&table, &ATOMS).ln_likelihood();
             assert!((found - gain).abs() < tolerance, "{found} against {gain}");
         }

@@ -76,6 +76,16 @@ impl Grid {
         Self { nodes, widths }
     }
 
+    /// A grid with even spacing throughout, which reaches half as far again as the core would.
+    pub fn even(span: Span) -> Self {
+        let mut nodes = vec![Block::ZERO; (3.0 * span.reach / span.spacing / LANES as f64).ceil().max(2.0) as usize];
+        let middle = 0.5 * (nodes.len() * LANES - 1) as f64;
+        for (index, node) in flat_mut(&mut nodes).iter_mut().enumerate() {
+            *node = span.centre + span.spacing * (index as f64 - middle);
+        }
+        Self { widths: vec![Block([span.spacing; LANES]); nodes.len()], nodes }
+    }
+
     /// Moves each node x to `shift + scale * x`.
     pub fn change_scale(&mut self, shift: f64, scale: f64) {
         flat_mut(&mut self.nodes).iter_mut().for_each(|node| *node = shift + scale * *node);

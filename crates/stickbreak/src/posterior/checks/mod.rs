@@ -36,8 +36,12 @@ impl Checks {
         let (data, random) = (fit.data(), &mut random::stream(fit.seed(), &[REPLICATES]));
         Self(match (data.observations.responses(), &fit.model().test) {
             _ if !fit.is_finished() => Vec::new(),
+            (Some(_), _) if data.structure != Default::default() => {
+                return super::marginal::without_structure(fit, None)
+                    .map_or(Self::default(), |whole| Self::new(&whole));
+            }
             (Some(answers), Some(test)) => {
-                responses::check(answers, test.model, &fit.thinned(responses::DRAWS), random)
+                responses::check(answers, &test.model, &fit.thinned(responses::DRAWS), random)
             }
             _ if data.units() >= FEWEST_UNITS => vec![outliers::check(fit), spread::check(fit, random)],
             _ => Vec::new(),

@@ -4,7 +4,7 @@ use crate::diagnostics::quantile;
 use crate::measurement::Draw;
 use crate::numerics::grid::{Grid, Span};
 use crate::numerics::vector::{self, Block, flat};
-use crate::options::ItemModel;
+use crate::options::ItemModels;
 use crate::population::law;
 
 /// One draw on a grid of abilities.
@@ -16,13 +16,13 @@ pub(super) struct OnGrid {
 }
 
 impl OnGrid {
-    pub fn new(grid: &Grid, model: ItemModel, draw: &Draw) -> Self {
+    pub fn new(grid: &Grid, model: &ItemModels, draw: &Draw) -> Self {
         let (mut masses, mut kernel) = (vec![Block::ZERO; grid.nodes().len()], grid.nodes().to_vec());
         for atom in draw.populations[0].iter().filter(|atom| atom.weight > 1e-6) {
             grid.masses(atom.mean, atom.variance, &mut kernel);
             vector::add_scaled(&mut masses, atom.weight, &kernel);
         }
-        let at_least = draw.parameters.items.iter().map(|item| {
+        let at_least = draw.parameters.items.iter().zip(&model.0).map(|(item, &model)| {
             let mut chances = item.probabilities(model, flat(grid.nodes()));
             chances.remove(0);
             for category in (1..chances.len()).rev() {

@@ -8,7 +8,7 @@ use super::{items, scores};
 use crate::data::Responses;
 use crate::measurement::Draw;
 use crate::numerics::random::Random;
-use crate::options::ItemModel;
+use crate::options::ItemModels;
 
 /// The draws that are averaged. Their error adds under 3% to the variance of any statistic.
 pub(super) const DRAWS: usize = 40;
@@ -17,7 +17,7 @@ const COPIES: usize = 60;
 /// Answers that are simulated in all.
 const MOST_ANSWERS: usize = 10_000_000;
 
-pub(super) fn check(responses: &Responses, model: ItemModel, draws: &[Draw], random: &mut Random) -> Vec<Check> {
+pub(super) fn check(responses: &Responses, model: &ItemModels, draws: &[Draw], random: &mut Random) -> Vec<Check> {
     // Simulated people answer the booklets of real ones, in an order that does not depend on the order of the rows.
     let booklets = crate::measurement::items::booklets(responses);
     let booklets = booklets.examples.iter().zip(&booklets.counts).map(|(&row, &size)| (responses.person(row), size));

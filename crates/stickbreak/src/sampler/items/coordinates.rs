@@ -9,21 +9,50 @@
 
 use crate::measurement::Item;
 use crate::numerics::special::logistic;
-use crate::options::ItemModel;
+use crate::options::{ItemModel, ItemModels};
 
 /// The variance of a standard normal over that of the normal which is closest to the logistic.
 const POPULATION_SHARE: f64 = 0.35;
 
-/// Which items are free. Each has its thresholds, then its log slope, then the logit of its guessing, as far as the
-/// model has them. Graded thresholds are the first and the logs of the gaps, which keeps them in order.
+/// Which items are free. Each has its thresholds, then its log slope, then the logit of its guessing, as far as its
+/// model has them. Graded thresholds are the first and the logs of the gaps, which keeps them in order. An item of a
+/// rating scale has only its first threshold, and the distances of the others from that come after all the items.
 #[derive(Debug, Clone)]
 pub(super) struct Coordinates {
-    model: ItemModel,
     pub free: Vec<usize>,
-    /// Where each free item's coordinates end.
+    /// Where each free item's coordinates end; and then those of a rating scale, if it has any.
     pub ends: Vec<usize>,
-    /// One for each free item, in a model with guessing.
-    ridges: Vec<Ridge>,
+    slots: Vec<Slot>,
+    /// The coordinates of a rating scale.
+    rating: std::ops::Range<usize>,
+}
+
+/// One free item.
+#[derive(Debug, Clone, Copy)]
+struct Slot {
+    index: usize,
+    model: ItemModel,
+    start: usize,
+    /// Its coordinates for thresholds.
+    steps: usize,
+    /// There is one if its guessing is free.
+    ridge: Option<Ridge>,
+}
+
+impl Slot {
+    fn is_gap(&self, step: usize) -> bool {
+        self.model.has_ordered_thresholds() && step > 0
+    }
+
+    /// A threshold per unit of its coordinate, and the gradient of the log of that in the log slope.
+    fn unit(&self, item: &Item) -> (f64, f64) {
+        let flatness = item.discrimination.powi(-2);
+        if self.model.has_slopes() {
+            ((flatness + POPULATION_SHARE).sqrt(), -flatness / (flatness + POPULATION_SHARE))
+        } else {
+            (1.0, 0.0)
+        }
+    }
 }
 
 /// The items that would give one share of right answers, and one covariance with ability, at each chance of guessing.
@@ -53,122 +82,115 @@ impl Ridge {
 
 impl Coordinates {
     /// Takes the people in each category of each item.
-    pub fn new(model: ItemModel, counts: &[Vec<f64>], free: Vec<usize>) -> Self {
-        let others = usize::from(model.has_slopes()) + usize::from(model.has_guessing());
-        let ends = free.iter().scan(0, |end, &index| {
-            *end += counts[index].len() - 1 + others;
-            Some(*end)
-        });
-        let ridges = free.iter().filter(|_| model.has_guessing()).map(|&index| Ridge::new(&counts[index])).collect();
-        Self { model, ends: ends.collect(), ridges, free }
+    pub fn new(models: &ItemModels, has_free_guessing: bool, counts: &[Vec<f64>], free: Vec<usize>) -> Self {
+        let (mut slots, mut ends, mut start, mut shared) = (Vec::new(), Vec::new(), 0, 0);
+        for &index in &free {
+            let (model, mut steps) = (models[index], counts[index].len() - 1);
+            if model == ItemModel::Rsm {
+                (shared, steps) = (steps - 1, 1);
+            }
+            let ridge = (model.has_guessing() && has_free_guessing).then(|| Ridge::new(&counts[index]));
+            slots.push(Slot { index, model, start, steps, ridge });
+            start += steps + usize::from(model.has_slopes()) + usize::from(ridge.is_some());
+            ends.push(start);
+        }
+        ends.extend((shared > 0).then_some(start + shared));
+        Self { free, ends, slots, rating: start..start + shared }
     }
 
-    /// Adds this multiple of the ridges to each item's three coordinates.
+    /// Adds this multiple of its ridge to the three coordinates of each item that has one.
     fn shear(&self, mut position: Vec<f64>, multiple: f64) -> Vec<f64> {
-        for ([threshold, ln_slope, guessing], ridge) in position.as_chunks_mut().0.iter_mut().zip(&self.ridges) {
-            let [[along, _], [steeper, _]] = ridge.at(*guessing);
-            *threshold += multiple * along;
-            *ln_slope += multiple * steeper;
+        for (start, ridge) in self.slots.iter().filter_map(|slot| Some((slot.start, slot.ridge?))) {
+            let [[along, _], [steeper, _]] = ridge.at(position[start + 2]);
+            position[start] += multiple * along;
+            position[start + 1] += multiple * steeper;
         }
         position
     }
 
     pub fn dimensions(&self) -> usize {
-        self.ends.last().copied().unwrap_or(0)
-    }
-
-    /// Each free item with the start of its coordinates.
-    fn starts(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.free.iter().copied().zip(std::iter::once(0).chain(self.ends.iter().copied()))
-    }
-
-    fn is_gap(&self, step: usize) -> bool {
-        self.model.has_ordered_thresholds() && step > 0
-    }
-
-    /// A threshold per unit of its coordinate, and the gradient of the log of that in the log slope.
-    fn unit(&self, item: &Item) -> (f64, f64) {
-        let flatness = item.discrimination.powi(-2);
-        if self.model.has_slopes() {
-            ((flatness + POPULATION_SHARE).sqrt(), -flatness / (flatness + POPULATION_SHARE))
-        } else {
-            (1.0, 0.0)
-        }
+        self.rating.end
     }
 
     pub fn position(&self, items: &[Item]) -> Vec<f64> {
-        let mut position = Vec::new();
-        for item in self.free.iter().map(|&index| &items[index]) {
-            let (unit, thresholds) = (self.unit(item).0, &item.thresholds);
+        let (mut position, mut rating) = (Vec::new(), &[0.0][..]);
+        for slot in &self.slots {
+            let item = &items[slot.index];
+            let (unit, thresholds) = (slot.unit(item).0, &item.thresholds);
             let coordinate = |step: usize| {
-                if self.is_gap(step) {
+                if slot.is_gap(step) {
                     ((thresholds[step] - thresholds[step - 1]) / unit).ln()
                 } else {
                     thresholds[step] / unit
                 }
             };
-            position.extend((0..thresholds.len()).map(coordinate));
-            position.extend(self.model.has_slopes().then(|| item.discrimination.ln()));
-            position.extend(self.model.has_guessing().then(|| (item.guessing / (1.0 - item.guessing)).ln()));
+            position.extend((0..slot.steps).map(coordinate));
+            position.extend(slot.model.has_slopes().then(|| item.discrimination.ln()));
+            position.extend(slot.ridge.map(|_| (item.guessing / (1.0 - item.guessing)).ln()));
+            rating = if slot.model == ItemModel::Rsm { thresholds } else { rating };
         }
+        position.extend(rating[1..].iter().map(|threshold| threshold - rating[0]));
         self.shear(position, -1.0)
     }
 
     pub fn write(&self, position: &[f64], items: &mut [Item]) {
         let position = self.shear(position.to_vec(), 1.0);
-        for (index, start) in self.starts() {
-            let item = &mut items[index];
-            let (steps, others) = position[start..].split_at(item.thresholds.len());
-            if self.model.has_slopes() {
+        for slot in &self.slots {
+            let item = &mut items[slot.index];
+            let (steps, others) = position[slot.start..].split_at(slot.steps);
+            if slot.model.has_slopes() {
                 item.discrimination = others[0].exp();
             }
-            if self.model.has_guessing() {
-                item.guessing = logistic(others[1]);
+            if slot.ridge.is_some() {
+                item.guessing = logistic(others[1]).max(f64::MIN_POSITIVE);
             }
-            let unit = self.unit(item).0;
+            let unit = slot.unit(item).0;
             for (step, coordinate) in steps.iter().enumerate() {
-                item.thresholds[step] = if self.is_gap(step) {
+                item.thresholds[step] = if slot.is_gap(step) {
                     item.thresholds[step - 1] + unit * coordinate.exp()
                 } else {
                     unit * coordinate
                 };
             }
+            for (threshold, distance) in item.thresholds[slot.steps..].iter_mut().zip(&position[self.rating.clone()]) {
+                *threshold = steps[0] + distance;
+            }
         }
     }
 
-    /// Turns a gradient in the thresholds, log slopes and guessing into one with respect to the
-    /// position, Jacobian included, and returns the log Jacobian.
+    /// Turns a gradient in the thresholds, log slopes and guessing into one with respect to the position, Jacobian
+    /// included, and returns the log Jacobian.
     pub fn pull_back(&self, position: &[f64], items: &[Item], of_items: &[Item], gradient: &mut [f64]) -> f64 {
         let mut ln_jacobian = 0.0;
-        for (index, start) in self.starts() {
+        gradient[self.rating.clone()].fill(0.0);
+        for slot @ &Slot { index, start, steps, .. } in &self.slots {
             let (item, of_item) = (&items[index], &of_items[index]);
-            let (steps, (unit, elasticity)) = (item.thresholds.len(), self.unit(item));
+            let (unit, elasticity) = slot.unit(item);
             let (mut above, mut stretch) = (0.0, steps as f64);
             for step in (0..steps).rev() {
-                above = of_item.thresholds[step] + if self.is_gap(step + 1) { above } else { 0.0 };
+                above = of_item.thresholds[step] + if slot.is_gap(step + 1) { above } else { 0.0 };
                 stretch += of_item.thresholds[step] * item.thresholds[step];
                 gradient[start + step] = unit * above;
-                if self.is_gap(step) {
+                if slot.is_gap(step) {
                     gradient[start + step] = unit * above * position[start + step].exp() + 1.0;
                     ln_jacobian += position[start + step];
                 }
             }
-            if self.model.has_slopes() {
+            for (place, pull) in self.rating.clone().zip(&of_item.thresholds[steps..]) {
+                gradient[start] += pull;
+                gradient[place] += pull;
+            }
+            if slot.model.has_slopes() {
                 gradient[start + steps] = of_item.discrimination + elasticity * stretch;
                 ln_jacobian += steps as f64 * unit.ln();
             }
-            if self.model.has_guessing() {
-                let spread = item.guessing * (1.0 - item.guessing);
-                gradient[start + steps + 1] = of_item.guessing * spread + 1.0 - 2.0 * item.guessing;
+            if let Some(ridge) = slot.ridge {
+                let (spread, [[_, along], [_, steeper]]) =
+                    (item.guessing * (1.0 - item.guessing), ridge.at(position[start + 2]));
+                let by_ridge = along * gradient[start] + steeper * gradient[start + 1];
+                gradient[start + 2] = of_item.guessing * spread + 1.0 - 2.0 * item.guessing + by_ridge;
                 ln_jacobian += spread.ln();
             }
-        }
-        let guessings = position.iter().skip(2).step_by(3);
-        for (([threshold, ln_slope, guessing], ridge), &logit) in
-            gradient.as_chunks_mut().0.iter_mut().zip(&self.ridges).zip(guessings)
-        {
-            let [[_, along], [_, steeper]] = ridge.at(logit);
-            *guessing += along * *threshold + steeper * *ln_slope;
         }
         ln_jacobian
     }
@@ -180,10 +202,12 @@ mod tests {
 
     #[test]
     fn gradients_match_finite_differences_and_positions_come_back() {
-        for model in [ItemModel::Rasch, ItemModel::TwoPl, ItemModel::ThreePl, ItemModel::Gpcm, ItemModel::Grm] {
+        for model in
+            [ItemModel::Rasch, ItemModel::TwoPl, ItemModel::ThreePl, ItemModel::Gpcm, ItemModel::Grm, ItemModel::Rsm]
+        {
             let steps = if model.is_ordinal() { 3 } else { 1 };
             let counts = [vec![40.0; steps + 1], [vec![900.0; steps], vec![200.0]].concat()];
-            let coordinates = Coordinates::new(model, &counts, vec![0, 1]);
+            let coordinates = Coordinates::new(&ItemModels::all(model, 2), true, &counts, vec![0, 1]);
             let items_at = |position: &[f64]| {
                 let mut items = vec![Item { discrimination: 1.0, guessing: 0.0, thresholds: vec![0.0; steps] }; 2];
                 coordinates.write(position, &mut items);

@@ -1,12 +1,18 @@
 //! The sweep's view of a test: its responses and priors, arranged once for all chains.
 
 mod coordinates;
+mod part;
 mod prior;
 mod scales;
+mod space;
+mod subsample;
 #[cfg(test)]
 mod tests;
+mod trajectory;
 mod warm_up;
 mod worker;
+
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,8 +20,8 @@ use super::hamiltonian::Hamiltonian;
 use super::parts::{ChainState, Costs, Group, Measurement, Worker};
 use super::starts;
 use crate::data::Responses;
-use crate::measurement::Item;
-use crate::measurement::items::Arrangement;
+use crate::measurement::items::{Arrangement, People};
+use crate::measurement::{Departure, Item, Parameters};
 use crate::model::{BaseModel, TestModel};
 use crate::numerics::grid::Span;
 use crate::numerics::random::{Random, normal};
@@ -24,6 +30,8 @@ use crate::population::{Atom, Population, law};
 use crate::record::{Health, Record};
 use coordinates::Coordinates;
 use prior::ItemPrior;
+use space::Space;
+use subsample::{Control, LEVELS, Subsample};
 
 const STANDARD: Atom = Atom { weight: 1.0, mean: 0.0, variance: 1.0 };
 /// A typical step of an item gives this much information about ability.
@@ -36,6 +44,7 @@ pub(super) struct ItemState {
     hamiltonian: Hamiltonian,
     /// Each group's grid, on the working scale.
     spans: Vec<Span>,
+    control: Control,
     /// Gradients from which warm-up will learn the next metric.
     #[serde(skip)]
     gradients: Vec<Vec<f64>>,
@@ -44,23 +53,27 @@ pub(super) struct ItemState {
 pub(super) struct Test<'a> {
     record: &'a Record,
     prior: ItemPrior<'a>,
+    people: Vec<People<'a>>,
     arrangements: Vec<Arrangement>,
+    subsamples: [OnceLock<Option<Subsample>>; LEVELS],
     groups: Vec<Group>,
     /// For each item, the people in each category.
     counts: Vec<Vec<f64>>,
     /// About how much the data say of each item.
     weights: Vec<f64>,
-    coordinates: Coordinates,
+    space: Space,
     /// Anchored items as given, and rough estimates of the others.
-    rough: Vec<Item>,
+    rough: Parameters,
     /// Each item's place in the data.
     order: Vec<usize>,
 }
 
 impl<'a> Test<'a> {
-    pub fn new(record: &'a Record, responses: &Responses, test: &'a TestModel) -> Self {
-        let (model, (responses, order)) = (test.model, responses.in_name_order());
-        let arrangements = Arrangement::by_group(&responses, record.data(), model, true);
+    pub fn new(record: &'a Record, responses: &'a Responses, test: &'a TestModel) -> Self {
+        let (responses, order) = responses.in_name_order();
+        let (model, people) =
+            (test.model.subset(&order), People::by_group(responses.clone(), record.data(), record.model()));
+        let arrangements: Vec<_> = people.iter().map(|people| Arrangement::new(people, &model, true)).collect();
         let counts: Vec<Vec<f64>> =
             responses.category_counts().iter().map(|item| item.iter().map(|&people| people as f64).collect()).collect();
         let known = |anchor: &Anchor| {
@@ -73,7 +86,7 @@ impl<'a> Test<'a> {
         for (index, (label, counts)) in responses.items().iter().zip(&counts).enumerate() {
             let anchor = test.anchors.iter().find(|anchor| anchor.item == label.name);
             free.extend(anchor.is_none().then_some(index));
-            rough.push(anchor.map_or_else(|| warm_up::rough_item(model, counts), known));
+            rough.push(anchor.map_or_else(|| warm_up::rough_item(model[index], test.fixed_guessing, counts), known));
         }
         let steps_met: f64 = counts.iter().map(|counts| counts.iter().sum::<f64>() * (counts.len() - 1) as f64).sum();
         let noise = responses.people().len() as f64 / (STEP_INFORMATION * steps_met);
@@ -83,12 +96,27 @@ impl<'a> Test<'a> {
         };
         let weight = |counts: &Vec<f64>| 1.0 + counts.iter().sum::<f64>() - counts.iter().copied().fold(0.0, f64::max);
         let base = if let BaseModel::Fixed(base) = record.model().base { Some(base) } else { None };
+        let cells = (0..people.len()).flat_map(|group| (0..rough.len()).map(move |item| (group, item)));
+        let cells = cells.filter(|&(group, item)| test.may_depart(&responses.items()[item].name, group));
+        let kinds = &[false, true][..1 + usize::from(model.has_slopes())];
+        let departures =
+            cells.flat_map(|(group, item)| kinds.iter().map(move |&is_ratio| (group, item, is_ratio))).collect();
+        let (coefficients, coordinates) =
+            (&record.model().coefficients, Coordinates::new(&model, test.guessing.is_some(), &counts, free));
+        let rough = Parameters {
+            departures: vec![vec![Departure::default(); rough.len()]; test.dif.map_or(0, |_| people.len())],
+            items: rough,
+            coefficients: vec![0.0; coefficients.len()],
+            ..Parameters::default()
+        };
         Self {
             record,
-            prior: ItemPrior { test, base },
+            prior: ItemPrior { test, coefficients, base },
             groups: arrangements.iter().map(group).collect(),
             weights: counts.iter().map(weight).collect(),
-            coordinates: Coordinates::new(model, &counts, free),
+            space: Space::new(coordinates, coefficients.len(), &people, departures, test.dif),
+            subsamples: Default::default(),
+            people,
             arrangements,
             counts,
             rough,
@@ -96,10 +124,25 @@ impl<'a> Test<'a> {
         }
     }
 
-    fn items(&self, position: &[f64]) -> Vec<Item> {
-        let mut items = self.rough.clone();
-        self.coordinates.write(position, &mut items);
-        items
+    fn parameters(&self, position: &[f64]) -> Parameters {
+        let mut parameters = self.rough.clone();
+        self.space.write(position, &mut parameters);
+        parameters
+    }
+
+    /// Takes one value for each item from the order of their names back to that of the data.
+    fn in_data_order<T>(&self, values: Vec<T>) -> Vec<T> {
+        let mut placed: Vec<_> = self.order.iter().zip(values).collect();
+        placed.sort_unstable_by_key(|(place, _)| **place);
+        placed.into_iter().map(|(_, value)| value).collect()
+    }
+
+    fn subsample(&self, level: usize) -> Option<&Subsample> {
+        let (whole, parameters) = (&self.arrangements, self.space.dimensions());
+        self.subsamples
+            .get(level)?
+            .get_or_init(|| Subsample::new(&self.people, whole, &whole[0].model, parameters, level))
+            .as_ref()
     }
 
     /// The atoms of all the people together.
@@ -125,10 +168,15 @@ impl Measurement for Test<'_> {
     }
 
     fn start(&self, chain: usize, random: &mut Random) -> ChainState<ItemState> {
-        let mut position = self.coordinates.position(&self.rough);
-        position.iter_mut().for_each(|value| *value += 0.3 * normal(random));
-        let hyper =
-            if scales::floats(self.prior.test) { scales::sum_to_zero(&self.items(&position)) } else { [0.0; 3] };
+        let mut position = self.space.position(&self.rough);
+        for (place, value) in position.iter_mut().enumerate() {
+            *value += if place < self.space.items.dimensions() { 0.3 } else { 0.05 } * normal(random);
+        }
+        let hyper = if scales::floats(self.prior.test) {
+            scales::sum_to_zero(&self.parameters(&position).items)
+        } else {
+            [0.0; 3]
+        };
         let mut populations = Vec::new();
         for (group, law) in self.groups.iter().zip(self.record.weight_laws()) {
             let count = starts::even_count(chain, law, group.units);
@@ -146,12 +194,12 @@ impl Measurement for Test<'_> {
         }
         let spans = vec![Span { centre: 0.0, reach: 4.0, spacing: 0.3 }; self.groups.len()];
         let hamiltonian = Hamiltonian { metric: warm_up::rough_metric(self), step: 0.3 };
-        let own = ItemState { position, hamiltonian, spans, gradients: Vec::new() };
+        let own = ItemState { position, hamiltonian, spans, control: Control::default(), gradients: Vec::new() };
         ChainState { sweeps: 0, populations, own, health: Health::default() }
     }
 
     fn accepts(&self, own: &ItemState) -> bool {
-        let dimensions = self.coordinates.dimensions();
+        let dimensions = self.space.dimensions();
         let has_grids =
             own.spans.len() == self.groups.len() && own.spans.iter().all(|span| (3..=4096).contains(&span.blocks()));
         has_grids && own.position.len() == dimensions && own.hamiltonian.metric.fits(dimensions)

@@ -1,12 +1,12 @@
-//! The priors on items, as the working scale sees them.
+//! The priors on items and coefficients, as the working scale sees them.
 //!
 //! The population's `hyper` is the shift and the log scale that take the model's scale to the working one. Under
 //! `draws` they are unknowns, and under `items` they follow from the items. Otherwise the two scales are one.
 
 use super::scales::sum_to_zero;
 use crate::limits;
-use crate::measurement::Item;
-use crate::model::{SlopePrior, TestModel, ThresholdPrior};
+use crate::measurement::{Item, Parameters};
+use crate::model::{Coefficient, SlopePrior, TestModel, ThresholdPrior};
 use crate::options::Identify;
 use crate::population::{Affine, AtomMoments, Base, BasePrior, Hyper};
 
@@ -26,11 +26,14 @@ struct ItemSums {
     ln_jacobian: f64,
     /// The items, and the sums of their slopes, of the logs and of the squares of those.
     slopes: [f64; 4],
+    /// Over their prior variances: the sums of the coefficients' squares, and of their products with their prior means.
+    coefficients: [f64; 2],
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct ItemPrior<'a> {
     pub test: &'a TestModel,
+    pub coefficients: &'a [Coefficient],
     /// On the model's scale; none if the population is known.
     pub base: Option<Base>,
 }
@@ -53,7 +56,7 @@ impl<'a> ItemPrior<'a> {
         }
     }
 
-    fn sums<'i>(&self, items: impl Iterator<Item = &'i Item> + Clone) -> ItemSums {
+    fn sums<'i>(&self, items: impl Iterator<Item = &'i Item> + Clone, coefficients: &[f64]) -> ItemSums {
         let weight = |item: &Item| match self.test.thresholds {
             ThresholdPrior::Normal(_) => 1.0,
             ThresholdPrior::FlatTop(_) => item.discrimination.powi(4),
@@ -76,7 +79,16 @@ impl<'a> ItemPrior<'a> {
             let terms = [1.0, item.discrimination, ln_slope, ln_slope * ln_slope];
             sums.slopes.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
         }
+        for (value, Coefficient { mean, variance, .. }) in coefficients.iter().zip(self.coefficients) {
+            sums.coefficients =
+                [sums.coefficients[0] + value * value / variance, sums.coefficients[1] + value * mean / variance];
+        }
         sums
+    }
+
+    /// The numbers that stretch with the scale.
+    fn lengths(&self, sums: &ItemSums) -> f64 {
+        sums.thresholds + self.coefficients.len() as f64
     }
 
     /// The log density of the thresholds and log slopes on the model's scale.
@@ -99,7 +111,7 @@ impl<'a> ItemPrior<'a> {
             }
             SlopePrior::Gamma([shape, rate]) => shape * (logs + items * ln_scale) - rate * scale * slopes,
         });
-        of_thresholds + of_slopes
+        of_thresholds + of_slopes + (sums.coefficients[1] - 0.5 * sums.coefficients[0] / scale) / scale
     }
 
     /// Adds one item's gradient of that, and returns the gradient in `hyper`.
@@ -127,28 +139,36 @@ impl<'a> ItemPrior<'a> {
     }
 
     /// The log prior of the free items on the working scale, whose gradient is added to `gradient`.
-    pub fn ln_density(&self, items: &[Item], free: &[usize], given: &Given, gradient: &mut [Item]) -> f64 {
+    pub fn ln_density(&self, parameters: &Parameters, free: &[usize], given: &Given, gradient: &mut Parameters) -> f64 {
+        let Parameters { items, coefficients, .. } = parameters;
         if items.iter().any(|item| item.discrimination > limits::SLOPE) {
             return f64::NEG_INFINITY;
         }
-        let (sums, mut hyper) = (self.sums(free.iter().map(|&index| &items[index])), given.hyper);
+        let (sums, mut hyper) = (self.sums(free.iter().map(|&index| &items[index]), coefficients), given.hyper);
         self.follow(items, &mut hyper);
         let (mut ln_density, mut in_hyper, map) = (self.on_model_scale(&sums, &hyper), [0.0; 2], affine(&hyper));
         for &index in free {
-            let (item, gradient) = (&items[index], &mut gradient[index]);
+            let (item, gradient) = (&items[index], &mut gradient.items[index]);
             let own = self.add_gradient(item, map, gradient);
             in_hyper = [in_hyper[0] + own[0], in_hyper[1] + own[1]];
-            if let Some([lucky, unlucky]) = self.test.guessing.map(|shapes| shapes.map(|shape| shape - 1.0)) {
+            if let Some([lucky, unlucky]) =
+                self.test.guessing.filter(|_| item.guessing > 0.0).map(|shapes| shapes.map(|shape| shape - 1.0))
+            {
                 ln_density += lucky * item.guessing.ln() + unlucky * (1.0 - item.guessing).ln();
                 gradient.guessing += lucky / item.guessing - unlucky / (1.0 - item.guessing);
             }
         }
+        for ((value, prior), entry) in coefficients.iter().zip(self.coefficients).zip(&mut gradient.coefficients) {
+            let pull = (prior.mean - value / map.scale) / prior.variance / map.scale;
+            *entry += pull;
+            in_hyper[1] -= pull * value;
+        }
         // Where `hyper` follows the items, they also carry the base measure with them.
         if let Some(base) = self.base.filter(|_| self.is_centred()) {
-            let (base, stretched) = (base.mapped(map), sums.thresholds - 1.0);
+            let (base, stretched) = (base.mapped(map), self.lengths(&sums) - 1.0);
             let of_atoms = given.atoms.gradient(&base, hyper[0]);
             ln_density += given.atoms.ln_likelihood(&base) - stretched * hyper[1];
-            for gradient in gradient {
+            for gradient in &mut gradient.items {
                 gradient
                     .thresholds
                     .iter_mut()
@@ -160,8 +180,12 @@ impl<'a> ItemPrior<'a> {
     }
 
     /// The base measure on the working scale, as the population sees it while these items stand still.
-    pub fn base_prior(&self, items: &[Item]) -> Option<WorkingBase<'a>> {
-        self.base.map(|base| WorkingBase { prior: self.clone(), base, sums: self.sums(items.iter()) })
+    pub fn base_prior(&self, parameters: &Parameters) -> Option<WorkingBase<'a>> {
+        self.base.map(|base| WorkingBase {
+            prior: self.clone(),
+            base,
+            sums: self.sums(parameters.items.iter(), &parameters.coefficients),
+        })
     }
 }
 
@@ -182,6 +206,6 @@ impl BasePrior for WorkingBase<'_> {
     }
 
     fn ln_density(&self, hyper: &Hyper) -> f64 {
-        self.prior.on_model_scale(&self.sums, hyper) - self.sums.thresholds * hyper[1]
+        self.prior.on_model_scale(&self.sums, hyper) - self.prior.lengths(&self.sums) * hyper[1]
     }
 }

@@ -1,8 +1,10 @@
 //! The density that the items' trajectories follow.
 
 use super::prior::Given;
+use super::trajectory::Target;
 use super::worker::ItemWorker;
 use super::*;
+use crate::data::{Covariates, Factor};
 use crate::defaults;
 use crate::numerics::random::stream;
 use crate::population::AtomMoments;
@@ -12,7 +14,14 @@ use crate::simulate::Design;
 /// Shows `check` a chain's first position, and the density.
 fn with_density(options: &str, check: impl Fn(&[f64], &mut dyn FnMut(Vec<f64>) -> Point)) {
     let design = serde_json::from_str::<Design>(r#"{"model": "2pl", "units": 100, "items": 10}"#).unwrap();
-    let data = design.simulate(1).unwrap().data;
+    let mut data = design.simulate(1).unwrap().data;
+    if options.contains("dif\"") {
+        let columns =
+            [1.0, 0.37].map(|pace| (0..100).map(|person| (pace * f64::from(person)).sin()).collect::<Vec<_>>());
+        data.structure.covariates = Some(Covariates::from_numbers(&[("x", &columns[0]), ("z", &columns[1])]));
+        let (levels, codes) = (vec!["a".into(), "b".into()], (0..100).map(|person| person % 2).collect());
+        data.structure.groups = Some(Factor { column: "group".into(), levels, codes });
+    }
     let options = defaults::complete(&serde_json::from_str(options).unwrap()).unwrap();
     let record = Record::new(data.clone(), options.clone(), defaults::resolve(&data, &options).unwrap()).unwrap();
     let test = Test::new(&record, data.observations.responses().unwrap(), record.model().test.as_ref().unwrap());
@@ -20,9 +29,11 @@ fn with_density(options: &str, check: impl Fn(&[f64], &mut dyn FnMut(Vec<f64>) -
     let mut worker = ItemWorker::new(&test, &state.own);
     let (masses, _) = worker.settled(&state.populations);
     let given = Given { hyper: [0.3, 0.2, 0.0], atoms: AtomMoments::of(&state.populations[0].atoms) };
+    let ItemWorker { parameters, gradient, parts, .. } = &mut worker;
+    let mut target = Target { test: &test, parameters, gradient, masses: &masses, given };
     check(&state.own.position, &mut |position| {
         let mut point = Point { gradient: position.clone(), position, ln_density: 0.0 };
-        worker.evaluate(&mut point, &masses, &given);
+        target.evaluate(&mut point, parts);
         point
     });
 }
@@ -37,6 +48,10 @@ fn the_gradient_matches_finite_differences_under_every_prior() {
         r#"{"model": "rasch"}"#,
         r#"{"model": "2pl"}"#,
         r#"{"model": "3pl"}"#,
+        r#"{"model": "3pl", "guessing": 0.2, "item_models": [["item02", "gpcm"], ["item05", "grm"]]}"#,
+        r#"{"model": "rasch", "dif": true}"#,
+        r#"{"model": "2pl", "dif": true, "identify": "items", "coefficient_prior": [0.3, 0.5]}"#,
+        r#"{"model": "3pl", "dif": true, "item_models": [["item02", "2pl"]]}"#,
         r#"{"model": "2pl", "identify": "items"}"#,
         r#"{"model": "2pl", "difficulty_prior": [0.4, 3], "slope_prior": [0.5, 0.5]}"#,
     ] {

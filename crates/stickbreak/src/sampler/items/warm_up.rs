@@ -13,8 +13,8 @@ const SETTLED: u64 = 24;
 const LEARN: [u64; 3] = [40, 70, 124];
 
 /// An item that would give about these category counts in a standard normal population.
-pub(super) fn rough_item(model: ItemModel, counts: &[f64]) -> Item {
-    let guessing = if model.has_guessing() { 0.2 } else { 0.0 };
+pub(super) fn rough_item(model: ItemModel, fixed_guessing: Option<f64>, counts: &[f64]) -> Item {
+    let guessing = if model.has_guessing() { fixed_guessing.unwrap_or(0.2) } else { 0.0 };
     let mass = |categories: &[f64]| categories.iter().map(|count| count + 0.5).sum::<f64>();
     let threshold = |step: usize| {
         let (below, above) = counts.split_at(step);
@@ -28,12 +28,17 @@ pub(super) fn rough_item(model: ItemModel, counts: &[f64]) -> Item {
 
 /// Each coordinate's spread as it would be for a typical item with as many answers.
 pub(super) fn rough_metric(test: &Test) -> Metric {
-    let starts = std::iter::once(&0).chain(&test.coordinates.ends);
-    let blocks = test.coordinates.free.iter().zip(starts.zip(&test.coordinates.ends));
-    Metric::diagonal(blocks.flat_map(|(&index, (start, end))| {
-        let answers: f64 = test.counts[index].iter().sum();
-        std::iter::repeat_n((1.0 + 0.25 * answers).sqrt().recip(), end - start)
-    }))
+    let spread = |answers: f64| (1.0 + 0.25 * answers).sqrt().recip();
+    let (coordinates, people) = (&test.space.items, test.groups.iter().map(|group| group.units).sum());
+    let mut spreads = Vec::new();
+    for (block, &end) in coordinates.ends.iter().enumerate() {
+        let all = || test.counts.iter().flatten().sum();
+        spreads.resize(
+            end,
+            spread(coordinates.free.get(block).map_or_else(all, |&index| test.counts[index].iter().sum())),
+        );
+    }
+    Metric::diagonal(spreads.into_iter().chain(test.space.rough_spreads(people)))
 }
 
 impl Test<'_> {
@@ -44,7 +49,7 @@ impl Test<'_> {
         items.hamiltonian.tune_step(chance, sweep - since);
         if LEARN.contains(&sweep) {
             let shared = self.shared_directions(&items.position);
-            if let Some(metric) = Metric::learn(&items.gradients, &self.coordinates.ends, shared) {
+            if let Some(metric) = Metric::learn(&items.gradients, &self.space.blocks(), shared) {
                 items.hamiltonian.metric = metric;
             }
         }
@@ -58,13 +63,9 @@ impl Test<'_> {
     fn shared_directions(&self, position: &[f64]) -> Vec<Vec<f64>> {
         const NUDGE: f64 = 1e-4;
         let direction = |map: Affine| {
-            let moved: Vec<_> = self.items(position).iter().map(|item| item.mapped(map)).collect();
-            self.coordinates
-                .position(&moved)
-                .iter()
-                .zip(position)
-                .map(|(after, before)| (after - before) / NUDGE)
-                .collect()
+            let mut moved = self.parameters(position);
+            super::scales::change(&mut moved, map);
+            self.space.position(&moved).iter().zip(position).map(|(after, before)| (after - before) / NUDGE).collect()
         };
         [Affine { shift: NUDGE, scale: 1.0 }, Affine { shift: 0.0, scale: 1.0 + NUDGE }].map(direction).into()
     }

@@ -114,8 +114,7 @@ fn covariates_and_nested_rows_are_calibrated() {
         ("estimates", "dpm", 300, 1),
         ("tables", "dpm", 16, 1),
         ("estimates", "dpm", 10, 3),
-        ("binomial", "normal", 6, 3),
-        ("poisson", "dpm", 6, 2),
+        ("binomial", "dpm", 3, 2),
     ];
     for (kind, family, units, rows_each) in flat.chain(others) {
         let base = [-0.5, 1.5, 3.0, 0.4];

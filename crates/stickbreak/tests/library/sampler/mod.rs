@@ -11,6 +11,7 @@ mod hard;
 mod importance;
 mod moves;
 mod runs;
+mod structured_tests;
 mod units;
 
 use stickbreak::data::Observations;
