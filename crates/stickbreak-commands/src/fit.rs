@@ -12,6 +12,7 @@ use stickbreak::{
 };
 use stickbreak_io::{
     CommonColumns, Reading, Sheet, anchors,
+    background::{Background, BackgroundColumns},
     effects::{self, EffectColumns},
     file::FileOptions,
     phrase,
@@ -94,6 +95,13 @@ pub struct IrtRequest {
     /// A table of items whose parameters are known, such as an earlier run's items.csv
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub anchor: Option<PathBuf>,
+    /// What else is known of the people
+    #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "Groups, covariates and surveys"))]
+    #[serde(flatten)]
+    pub background: BackgroundColumns,
+    /// One normal prior for every coefficient, in logits or on the anchors' scale (default: wide, and scaled to each covariate)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "MEAN,VARIANCE", value_parser = stickbreak::options::numbers::<2>, allow_hyphen_values = true))]
+    pub coefficient_prior: Option<[f64; 2]>,
     /// The rest
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
@@ -148,6 +156,7 @@ const CO_CLUSTERED_UNASKED: usize = 1_000;
 
 pub(crate) fn irt(request: IrtRequest, context: &Context) -> Result<Outcome> {
     let mut settings = request.settings;
+    settings.fit.effects.coefficient_prior = request.coefficient_prior;
     let items: &mut ItemOptions = &mut settings.fit.items;
     #[cfg(feature = "clap")]
     if request.item_flags != ItemOptions::default() {
@@ -175,8 +184,13 @@ pub(crate) fn irt(request: IrtRequest, context: &Context) -> Result<Outcome> {
         anchors: &items.anchored,
         labels: &labels,
     };
-    let reading = job.read(|sheet, common| responses::read(sheet, common, &request.columns, test))?;
-    job.fit(reading, false)
+    let (described, mut background) = (request.background.described()?, Background::default());
+    let reading = job.read(|sheet, common| {
+        let (mut reading, people) = responses::read_described(sheet, common, &request.columns, test, &described)?;
+        background = request.background.apply(&people, common, &mut reading)?;
+        Ok(reading)
+    })?;
+    Job { background, ..job }.fit(reading, false)
 }
 
 pub(crate) fn effects(request: EffectsRequest, context: &Context) -> Result<Outcome> {
@@ -196,13 +210,14 @@ pub(crate) fn density(request: DensityRequest, context: &Context) -> Result<Outc
 struct Job<'a> {
     input: &'a Input,
     settings: Settings,
+    background: Background,
     context: &'a Context<'a>,
 }
 
 impl<'a> Job<'a> {
     fn new(input: &'a Input, settings: Settings, context: &'a Context) -> Result<Self> {
         settings.units.check()?;
-        Ok(Self { input, settings, context })
+        Ok(Self { input, settings, background: Background::default(), context })
     }
 
     /// The sheet is dropped here, so that its memory is free for the fit.
@@ -241,7 +256,7 @@ impl<'a> Job<'a> {
         let fit = Fit::run(data, &self.settings.fit, &self.context.sampling())?;
         let input = self.input.file.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let (unit_options, is_finished) = (self.settings.units, fit.is_finished());
-        let run = Run { fit, input, account, unit_options, co_clustering, is_finished };
+        let run = Run { fit, input, account, background: self.background, unit_options, co_clustering, is_finished };
         results::conclude(run, destination.as_ref(), self.context)
     }
 }

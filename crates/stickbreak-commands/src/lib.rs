@@ -2,6 +2,7 @@
 //!
 //! A [`Command`] and a [`Context`] go in, and an [`Outcome`] comes out. Nothing here touches the terminal.
 
+mod assessment;
 pub mod compare;
 mod context;
 #[cfg(feature = "clap")]

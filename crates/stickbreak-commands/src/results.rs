@@ -17,7 +17,7 @@ use stickbreak::{
 use stickbreak_io::run::{Destination, Run};
 use stickbreak_report::{FitReport, Page};
 
-use crate::{Context, Error, Outcome, Result, Status, summary};
+use crate::{Context, Error, Outcome, Result, Status, assessment, summary};
 
 /// The name of the page in a run folder.
 pub(crate) const REPORT: &str = "report.html";
@@ -70,7 +70,9 @@ impl Results {
             ("co_clustering", together.map(|together| together.table(fit.data().ids.as_deref()))),
             ("checks", (!checks.0.is_empty()).then(|| checks.summary())),
         ];
-        let others = others.into_iter().filter_map(|(name, table)| Some((name, table?))).collect();
+        let of_assessment =
+            in_pool(fit.options().effort.threads, || Ok(assessment::complete(run, &mut units.table, &cuts, context)))??;
+        let others = others.into_iter().filter_map(|(name, table)| Some((name, table?))).chain(of_assessment).collect();
         Ok(Self { units, population, checks, density, others })
     }
 
@@ -114,9 +116,10 @@ impl Results {
         let tables =
             [("units", self.units.table), ("density", self.density)].into_iter().chain(self.others).chain(checks);
         let mut outcome = tables.fold(outcome, |outcome, (name, table)| outcome.with_table(name, table));
-        outcome.tables_in_json = vec!["checks", "summary", "coefficients", "groups", "contrasts", "items", "units"];
+        outcome.tables_in_json =
+            vec!["checks", "summary", "coefficients", "groups", "contrasts", "dif", "weighted", "items", "units"];
         (outcome.run, outcome.page) = (Some(run.clone()), page);
-        outcome.with_notes(run.account.cautions.iter().cloned()).resting_on(&run)
+        outcome.with_notes(run.account.cautions.iter().cloned().chain(assessment::caution(&run))).resting_on(&run)
     }
 }
 

@@ -8,11 +8,11 @@ use stickbreak::words::counted;
 use stickbreak::{data::Observations, options::UnitOptions};
 use stickbreak_io::{
     effects::{self, EffectColumns},
-    responses::{self, ResponseColumns},
+    responses::ResponseColumns,
     values, write,
 };
 
-use crate::{Context, Outcome, Result, fit::Input, saved};
+use crate::{Context, Outcome, Result, assessment, fit::Input, saved};
 
 /// Estimates for new units, which do not change the posterior.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -28,6 +28,10 @@ pub struct ScoreRequest {
     #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "Columns, for a run of irt"))]
     #[serde(flatten)]
     pub responses: ResponseColumns,
+    /// Score people given their group and covariates, as a survey would (default: from their answers alone)
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[serde(default)]
+    pub conditioned: bool,
     /// Where their estimates or counts are
     #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "Columns, for a run of effects or density"))]
     #[serde(flatten)]
@@ -51,18 +55,25 @@ pub struct ScoreRequest {
 pub(crate) fn run(request: ScoreRequest, context: &Context) -> Result<Outcome> {
     request.out.iter().try_for_each(|path| write::check_free(path, request.force))?;
     let run = context.run(&request.run)?;
+    stickbreak::require!(
+        !request.conditioned || assessment::is_conditioned(&run),
+        "{} is for a run of irt with groups or covariates",
+        stickbreak::flag::CONDITIONED
+    );
+    let is_bare = assessment::is_conditioned(&run) && !request.conditioned;
+    let bare = is_bare.then(|| posterior::marginal::without_structure(&run.fit, None)).transpose()?;
     let reading = {
         let (sheet, common) = (context.sheet(&request.input.file, &request.input.format)?, &request.input.columns);
         match &run.fit.data().observations {
-            Observations::Responses(own) => {
-                responses::read_for_scoring(&sheet, common, &request.responses, own.items(), &run.account)?
+            Observations::Responses(_) => {
+                assessment::read_new(&run, &sheet, (common, &request.responses), request.conditioned)?
             }
             Observations::Values(_) => values::read(&sheet, common, request.column.as_deref())?,
             _ => effects::read(&sheet, common, &request.effects)?,
         }
     };
     let scores = posterior::units::score(
-        &run.fit,
+        bare.as_ref().unwrap_or(&run.fit),
         &reading.data,
         &saved::unit_options(request.units, &run),
         &context.sampling(),

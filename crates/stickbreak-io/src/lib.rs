@@ -4,6 +4,7 @@
 
 mod access;
 pub mod anchors;
+pub mod background;
 mod cells;
 pub mod effects;
 mod error;

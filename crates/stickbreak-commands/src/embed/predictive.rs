@@ -196,8 +196,8 @@ fn by_answer(
 ) -> Columns {
     let (mut columns, mut own) = (observed_codes(responses), Vec::new());
     let test = fit.model().test.as_ref().expect("responses have a model of items");
-    for ((column, item), label) in columns.iter_mut().zip(items).zip(responses.items()) {
-        let chances = item.probabilities(test.model, thetas);
+    for (((column, item), label), &model) in columns.iter_mut().zip(items).zip(responses.items()).zip(&test.model.0) {
+        let chances = item.probabilities(model, thetas);
         for (person, cell) in column.iter_mut().enumerate().filter(|(_, cell)| !cell.is_nan()) {
             own.clear();
             own.extend(chances.iter().map(|category| category[person]));

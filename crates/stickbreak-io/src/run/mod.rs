@@ -4,6 +4,7 @@
 //! lays out a struct, so later releases can go on reading them.
 
 mod arrays;
+mod background;
 mod bundle;
 mod data;
 mod draws;
@@ -47,6 +48,8 @@ pub struct Run {
     pub input: String,
     /// How the input was read.
     pub account: Account,
+    /// What a test's table said of its people.
+    pub background: crate::background::Background,
     /// What to work out for each unit.
     pub unit_options: UnitOptions,
     /// Whether the user asked which units cluster together.
@@ -213,6 +216,7 @@ impl Run {
     fn write_state(&self, sink: &mut dyn Sink) -> Result<Checksums> {
         let mut files = Recorder { sink, checksums: Checksums::new() };
         data::write(self.fit.data(), &mut files)?;
+        background::write(&self.background, &mut files)?;
         draws::write(&self.fit, &mut files)?;
         self.fit.checkpoint().map_or(Ok(()), |checkpoint| files.json(CHECKPOINT, checkpoint))?;
         Ok(files.checksums)
@@ -265,6 +269,7 @@ impl Run {
         let fit = Fit::from_parts(record.with_draws(chains, manifest.health)?, files.json(CHECKPOINT).ok());
         require!(fit.is_finished() || !manifest.finished, "its chains do not match {MANIFEST}");
         Ok(Self {
+            background: background::read(fit.data(), &files)?,
             fit,
             input: manifest.input,
             account: manifest.reading,

@@ -3,6 +3,7 @@
 //! A test is checked on its score distribution, its items and its pairs of items; effects and samples on their
 //! outliers and their spread. Every check works on a bounded number of draws and of simulated units.
 
+mod by_group;
 mod cells;
 mod items;
 mod on_grid;
@@ -37,8 +38,10 @@ impl Checks {
         Self(match (data.observations.responses(), &fit.model().test) {
             _ if !fit.is_finished() => Vec::new(),
             (Some(_), _) if data.structure != Default::default() => {
-                return super::marginal::without_structure(fit, None)
-                    .map_or(Self::default(), |whole| Self::new(&whole));
+                let whole =
+                    super::marginal::without_structure(fit, None).map_or(Self::default(), |whole| Self::new(&whole));
+                let by_group = by_group::check(fit, |group| Self::new(group).table("check_items").cloned());
+                whole.0.into_iter().chain(by_group).collect()
             }
             (Some(answers), Some(test)) => {
                 responses::check(answers, &test.model, &fit.thinned(responses::DRAWS), random)

@@ -72,18 +72,21 @@ pub fn score(fit: &Record, data: &Dataset, options: &UnitOptions, monitor: &dyn 
         let pass = pass(fit, scorer.as_ref(), &scheme, monitor)?;
         let mut estimates = estimates(fit, data, scorer.patterns(), &scheme, pass);
         estimates.table = with_observations(fit, estimates.table, data, scorer.patterns());
-        let count = options.plausible_values.unwrap_or(0);
-        let draws = fit.thinned(count);
-        for index in 0..count {
-            let values = plausible::values(
-                scorer.as_ref(),
-                &draws[index % draws.len()],
-                &mut stream(fit.seed(), &[PLAUSIBLE, index as u64]),
-            );
-            estimates.table = estimates.table.with_numbers(format!("pv{}", index + 1), values);
+        for (number, values) in (1..).zip(plausible_values(fit, scorer.as_ref(), options.plausible_values.unwrap_or(0)))
+        {
+            estimates.table = estimates.table.with_numbers(format!("pv{number}"), values);
         }
         Ok(estimates)
     })
+}
+
+/// So many plausible values of each unit, one set after another.
+pub fn plausible_values(fit: &Record, scorer: &dyn Scorer, count: usize) -> Vec<Vec<f64>> {
+    let draws = fit.thinned(count);
+    let set = |index: usize| {
+        plausible::values(scorer, &draws[index % draws.len()], &mut stream(fit.seed(), &[PLAUSIBLE, index as u64]))
+    };
+    (0..count).map(set).collect()
 }
 
 fn pass(fit: &Record, scorer: &dyn Scorer, scheme: &Scheme, monitor: &dyn Monitor) -> Result<Pass> {
