@@ -6,14 +6,15 @@ use serde::{Deserialize, Serialize};
 use stickbreak::{
     Fit,
     flag::CO_CLUSTERING,
-    options::{Family, FitOptions, ItemOptions, UnitOptions},
+    options::{EffectPriors, Family, FitOptions, ItemOptions, UnitOptions},
+    presentation::Presentation,
     prior::PriorOptions,
     require,
 };
 use stickbreak_io::{
     CommonColumns, Reading, Sheet, anchors,
     background::{Background, BackgroundColumns},
-    effects::{self, EffectColumns},
+    effects::{self, Design, EffectColumns, Plan},
     file::FileOptions,
     phrase,
     responses::{self, Key, NewTest, ResponseColumns},
@@ -21,7 +22,7 @@ use stickbreak_io::{
     values,
 };
 
-use crate::{Context, Outcome, Result, results};
+use crate::{Context, Outcome, Result, results, saved};
 
 /// A table of units.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -120,10 +121,22 @@ pub struct EffectsRequest {
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub columns: EffectColumns,
+    /// Their covariates, groups and units
+    #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "Covariates, groups and units"))]
+    #[serde(flatten)]
+    pub design: Design,
+    /// The priors that only effects have
+    #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "Population, prior and sampling"))]
+    #[serde(flatten)]
+    pub priors: EffectPriors,
     /// The rest
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub settings: Settings,
+    /// How to show the results
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub presentation: Presentation,
     /// Work out which units cluster together (default: for up to 1000 units)
     #[cfg_attr(feature = "clap", arg(long))]
     #[serde(default)]
@@ -141,6 +154,9 @@ pub struct DensityRequest {
     /// The column of values (default: the only one with numbers)
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
     pub column: Option<String>,
+    /// The column of groups, each of which gets a population of its own
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
+    pub group: Option<String>,
     /// The rest
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
@@ -194,15 +210,23 @@ pub(crate) fn irt(request: IrtRequest, context: &Context) -> Result<Outcome> {
 }
 
 pub(crate) fn effects(request: EffectsRequest, context: &Context) -> Result<Outcome> {
-    let job = Job::new(&request.input, request.settings, context)?;
-    let reading = job.read(|sheet, common| effects::read(sheet, common, &request.columns))?;
+    let mut job = Job::new(&request.input, request.settings, context)?;
+    let plan = Plan::New(&request.design);
+    let reading = job.read(|sheet, common| effects::read_with(sheet, common, &request.columns, plan))?;
+    let Settings { fit, units, .. } = &mut job.settings;
+    fit.effects = request.priors;
+    fit.presentation = Presentation { measure: reading.account.measure, ..request.presentation };
+    fit.presentation.check(reading.data.kind(), reading.data.units())?;
+    *units = saved::with_modelled_cuts(units.clone(), fit.presentation.transform(reading.data.kind()))?;
     let co_clustering = request.co_clustering || reading.data.units() <= CO_CLUSTERED_UNASKED;
     job.fit(reading, co_clustering)
 }
 
 pub(crate) fn density(request: DensityRequest, context: &Context) -> Result<Outcome> {
     let job = Job::new(&request.input, request.settings, context)?;
-    let reading = job.read(|sheet, common| values::read(sheet, common, request.column.as_deref()))?;
+    let design = Design { group: request.group, ..Design::default() };
+    let reading =
+        job.read(|sheet, common| values::read_with(sheet, common, request.column.as_deref(), Plan::New(&design)))?;
     job.fit(reading, request.co_clustering)
 }
 

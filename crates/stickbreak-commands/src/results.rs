@@ -43,7 +43,12 @@ impl Results {
         };
         let of_population =
             || (posterior::shape::population_findings(fit, &run.unit_options), posterior::density::table(fit, None));
-        let of_model = || (Checks::new(fit), posterior::functionals::rasch_functionals(fit));
+        let of_model = || {
+            (
+                Checks::new(fit).with_groupings(fit, &run.account.groupings),
+                posterior::functionals::rasch_functionals(fit),
+            )
+        };
         let ((units, together), ((population, density), (checks, functionals))) =
             in_pool(fit.options().effort.threads, || {
                 Ok(join(|| join(of_units, of_clusters), || join(of_population, of_model)))
@@ -66,6 +71,8 @@ impl Results {
                 (!fit.data().group_names().is_empty())
                     .then(|| posterior::groups::stacked(fit, |group| posterior::density::table(fit, Some(group)))),
             ),
+            ("influence", posterior::influence::table(fit)?),
+            ("unit_draws", posterior::units::draws::joint(fit)?),
             ("functionals", functionals?),
             ("co_clustering", together.map(|together| together.table(fit.data().ids.as_deref()))),
             ("checks", (!checks.0.is_empty()).then(|| checks.summary())),
@@ -87,11 +94,16 @@ impl Results {
     }
 
     pub(crate) fn page(&self, run: &Run) -> Page {
-        let Self { units, population, checks, density, .. } = self;
+        let Self { units, population, checks, density, others: tables } = self;
         let (fit, source, notes, options) = (&run.fit, &run.input, &run.account.facts, &run.unit_options);
-        let mut page = FitReport { fit, source, notes, options, units, population, density, checks }.page();
-        page.warnings.extend(run.account.cautions.iter().map(Message::to_string));
+        let mut page = FitReport { fit, source, notes, options, units, population, density, checks, tables }.page();
+        page.warnings.extend(self.cautions(run).iter().map(Message::to_string));
         page
+    }
+
+    /// Those of the reading, and what to do about a column that groups the units.
+    pub(crate) fn cautions(&self, run: &Run) -> Vec<Message> {
+        run.account.cautions.iter().cloned().chain(self.checks.grouping_advice(&run.account.groupings)).collect()
     }
 
     pub(crate) fn save(&self, run: &Run, destination: &Destination, context: &Context) -> Result<PathBuf> {
@@ -110,7 +122,7 @@ impl Results {
     }
 
     pub(crate) fn into_outcome(self, run: Arc<Run>, folder: Option<&Path>, context: &Context) -> Outcome {
-        let page = context.keeps_page.then(|| self.page(&run));
+        let (page, cautions) = (context.keeps_page.then(|| self.page(&run)), self.cautions(&run));
         let outcome = Outcome::new(summary::text(&run, &self, folder), summary::json(&run, &self, folder));
         let checks = self.checks.0.into_iter().flat_map(|check| check.tables);
         let tables =
@@ -119,7 +131,7 @@ impl Results {
         outcome.tables_in_json =
             vec!["checks", "summary", "coefficients", "groups", "contrasts", "dif", "weighted", "items", "units"];
         (outcome.run, outcome.page) = (Some(run.clone()), page);
-        outcome.with_notes(run.account.cautions.iter().cloned().chain(assessment::caution(&run))).resting_on(&run)
+        outcome.with_notes(cautions).with_notes(assessment::caution(&run)).resting_on(&run)
     }
 }
 

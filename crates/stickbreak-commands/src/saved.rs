@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use stickbreak::{
     Fit, limits,
     options::{Effort, FitOptions, UnitOptions},
+    presentation::{Presentation, Transform},
+    require,
 };
 use stickbreak_io::run::{Destination, Run};
 
@@ -27,6 +29,10 @@ pub struct SummaryRequest {
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub units: UnitOptions,
+    /// How to show effects, where it is to differ from the run
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub presentation: Presentation,
     /// Save the run with these results in this folder
     #[cfg_attr(feature = "clap", arg(long, value_name = "DIR"))]
     pub out: Option<PathBuf>,
@@ -59,14 +65,19 @@ pub struct ResumeRequest {
 pub(crate) const RESUME_HELP: &str = "--draws and --max-draws count the draws that the run has already. With neither, an \
     interrupted run finishes, a converged run doubles, and any other goes on until it converges.";
 
+/// The user gives a cut on the scale that is shown, and a run keeps it on the one that is modelled.
+pub(crate) fn with_modelled_cuts(given: UnitOptions, transform: Transform) -> Result<UnitOptions> {
+    Ok(UnitOptions { cut: given.cut.map(|cut| transform.modelled_cut(cut)).transpose()?, ..given })
+}
+
 /// The given options, and the run's own for the rest.
-pub(crate) fn unit_options(given: UnitOptions, run: &Run) -> UnitOptions {
-    let own = &run.unit_options;
-    UnitOptions {
+pub(crate) fn unit_options(given: UnitOptions, run: &Run) -> Result<UnitOptions> {
+    let (given, own) = (with_modelled_cuts(given, run.fit.transform())?, &run.unit_options);
+    Ok(UnitOptions {
         cut: given.cut.or(own.cut),
         top: given.top.or(own.top),
         plausible_values: given.plausible_values.or(own.plausible_values),
-    }
+    })
 }
 
 pub(crate) fn summary(request: SummaryRequest, context: &Context) -> Result<Outcome> {
@@ -75,7 +86,15 @@ pub(crate) fn summary(request: SummaryRequest, context: &Context) -> Result<Outc
     if !run.is_finished {
         return results::unfinished(run, destination.as_ref());
     }
-    let options = unit_options(request.units, &run);
+    if request.presentation != Presentation::default() {
+        require!(
+            run.fit.data().is_effects(),
+            "this is no run of effects, so its scale and its level cannot be changed"
+        );
+        let presentation = request.presentation.or(&run.fit.options().presentation);
+        Arc::make_mut(&mut run).fit.present(presentation)?;
+    }
+    let options = unit_options(request.units, &run)?;
     if options != run.unit_options {
         Arc::make_mut(&mut run).unit_options = options;
     }

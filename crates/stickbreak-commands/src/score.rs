@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use stickbreak::posterior;
 use stickbreak::words::counted;
-use stickbreak::{data::Observations, options::UnitOptions};
+use stickbreak::{data::Observations, options::UnitOptions, table::Table};
 use stickbreak_io::{
-    effects::{self, EffectColumns},
+    Account, Places,
+    effects::{self, EffectColumns, Plan},
     responses::ResponseColumns,
     values, write,
 };
 
-use crate::{Context, Outcome, Result, assessment, fit::Input, saved};
+use crate::{Context, Outcome, Result, assessment, fit::Input, predict, saved};
 
 /// Estimates for new units, which do not change the posterior.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -62,36 +63,57 @@ pub(crate) fn run(request: ScoreRequest, context: &Context) -> Result<Outcome> {
     );
     let is_bare = assessment::is_conditioned(&run) && !request.conditioned;
     let bare = is_bare.then(|| posterior::marginal::without_structure(&run.fit, None)).transpose()?;
-    let reading = {
-        let (sheet, common) = (context.sheet(&request.input.file, &request.input.format)?, &request.input.columns);
-        match &run.fit.data().observations {
-            Observations::Responses(_) => {
-                assessment::read_new(&run, &sheet, (common, &request.responses), request.conditioned)?
-            }
-            Observations::Values(_) => values::read(&sheet, common, request.column.as_deref())?,
-            _ => effects::read(&sheet, common, &request.effects)?,
+    let (data, common) = (run.fit.data(), &request.input.columns);
+    let sheet = context.sheet(&request.input.file, &request.input.format)?;
+    let (plan, is_described) =
+        (Plan::Fitted(data, &run.account), data.structure.covariates.is_some() || data.structure.groups.is_some());
+    let reading = match &data.observations {
+        Observations::Responses(_) => {
+            assessment::read_new(&run, &sheet, (common, &request.responses), request.conditioned)?
         }
+        Observations::Values(_) => values::read_with(&sheet, common, request.column.as_deref(), plan)?,
+        _ => match effects::read_for_scoring(&sheet, common, &request.effects, (data, &run.account))? {
+            Some(reading) => reading,
+            None if is_described && request.effects == EffectColumns::default() => {
+                let table = predict::table(&run.fit, &Places::read(&sheet, common, data)?);
+                let text = format!(
+                    "The table has no outcomes, so these are predictions for {}.",
+                    counted(table.rows(), "new unit")
+                );
+                return conclude(&request, table, text, Account::default(), f64::NAN, &run);
+            }
+            None => effects::read_with(&sheet, common, &request.effects, plan)?,
+        },
     };
-    let scores = posterior::units::score(
-        bare.as_ref().unwrap_or(&run.fit),
-        &reading.data,
-        &saved::unit_options(request.units, &run),
-        &context.sampling(),
-    )?;
-    let mut text = format!("Scored {}.\n{}", counted(reading.data.units(), "unit"), reading.account.facts.join("\n"));
+    drop(sheet);
+    let options = saved::unit_options(request.units.clone(), &run)?;
+    let scores =
+        posterior::units::score(bare.as_ref().unwrap_or(&run.fit), &reading.data, &options, &context.sampling())?;
+    let text = format!("Scored {}.\n{}", counted(reading.data.units(), "unit"), reading.account.facts.join("\n"));
+    conclude(&request, scores.table, text, reading.account, scores.reliability, &run)
+}
+
+fn conclude(
+    request: &ScoreRequest,
+    table: Table,
+    mut text: String,
+    account: Account,
+    reliability: f64,
+    run: &crate::Run,
+) -> Result<Outcome> {
     if let Some(path) = &request.out {
-        write::file(path, request.force, |out| write::csv(&scores.table, out))?;
+        write::file(path, request.force, |out| write::csv(&table, out))?;
         text += &format!("\nThe scores are in {}.", path.display());
     }
     let json = serde_json::json!({
         "out": request.out.as_ref().map(|path| path.display().to_string()),
         "converged": run.fit.converged(),
-        "reading": reading.account.facts,
-        "cautions": reading.account.cautions,
-        "reliability": scores.reliability,
+        "reading": account.facts,
+        "cautions": account.cautions,
+        "reliability": reliability,
     });
-    let mut outcome = Outcome::new(text, json).with_table("units", scores.table).with_notes(reading.account.cautions);
+    let mut outcome = Outcome::new(text, json).with_table("units", table).with_notes(account.cautions);
     outcome.tables_in_json = vec!["units"];
     outcome.printed_table = request.out.is_none().then_some("units");
-    Ok(outcome.resting_on(&run))
+    Ok(outcome.resting_on(run))
 }

@@ -9,6 +9,7 @@ use stickbreak::{
     data::Kind,
     options::Scale,
     posterior::{interval::Interval, shape::LOW_INFORMATIVENESS},
+    presentation::Transform,
     table::Table,
     words::{count, counted, number, percent, rounded},
 };
@@ -16,7 +17,7 @@ use stickbreak_io::{phrase, run::Run};
 
 use crate::{
     results::{REPORT, Results},
-    text,
+    structured, text,
 };
 
 /// The longest table of items or sites that is worth printing.
@@ -25,6 +26,10 @@ const ROWS_SHOWN: usize = 12;
 fn title(fit: &Fit) -> String {
     let (data, words) = (fit.data(), fit.data().kind().words());
     let rows = counted(data.observations.rows(), words.row);
+    let (rows, of_rows) = match fit.options().presentation.measure {
+        Some(measure) => (counted(data.observations.rows(), measure.names()[0][0]), String::new()),
+        None => (rows, format!(" {}", words.of_rows)),
+    };
     let subject = match (data.observations.responses(), &fit.model().test) {
         (Some(responses), Some(test)) => {
             format!(
@@ -35,15 +40,15 @@ fn title(fit: &Fit) -> String {
         }
         _ if data.is_observed() => format!("Density of {rows}"),
         _ if data.structure.nesting.is_some() => {
-            format!("{rows} {}, in {}", words.of_rows, counted(data.units(), "unit"))
+            format!("{rows}{of_rows}, in {}", counted(data.units(), "unit"))
         }
-        _ => format!("{rows} {}", words.of_rows),
+        _ => format!("{rows}{of_rows}"),
     };
     format!("{subject}, with a {} population.", fit.model().family.name())
 }
 
 fn scale(fit: &Fit) -> String {
-    let Some(test) = &fit.model().test else { return fit.data().kind().words().scale.into() };
+    let Some(test) = &fit.model().test else { return fit.words().scale.into() };
     let locations = if test.model.is_ordinal() { "thresholds" } else { "difficulties" };
     match test.scale {
         None if test.anchors.is_empty() => "standard normal by assumption".into(),
@@ -75,18 +80,27 @@ fn population_lines(run: &Run, results: &Results) -> Vec<(String, String)> {
         format!("{median} ({lower} to {upper})")
     };
     let is_free = fit.model().fixed_moments().is_none();
-    let mut lines = Vec::from_iter(is_free.then(|| ("centre".to_owned(), median(found.centre))));
-    lines.extend((!is_free || found.has_far_centre()).then(|| ("median".to_owned(), median(found.median))));
-    lines.extend(is_free.then(|| ("spread (SD)".to_owned(), median(found.spread))));
+    let (transform, is_modelled) = (fit.transform(), fit.transform() == Transform::None);
+    let natural =
+        |interval: Interval| if is_modelled { median(interval) } else { transform.bracketed(interval.points()) };
+    let spread = |interval| {
+        median(interval) + &if is_modelled { String::new() } else { format!(" in the {}", fit.words().theta) }
+    };
+    let mut lines = Vec::from_iter(is_free.then(|| ("centre".to_owned(), natural(found.centre))));
+    lines.extend((!is_free || found.has_far_centre()).then(|| ("median".to_owned(), natural(found.median))));
+    lines.extend(is_free.then(|| ("spread (SD)".to_owned(), spread(found.spread))));
+    lines.extend(found.within.map(|within| ("within units".to_owned(), spread(within))));
     if kind != Kind::Responses {
         let [low, high] = found.prediction.map(|end| rounded(end, (found.prediction[1] - found.prediction[0]) / 4.0));
+        let [low, high] = if is_modelled { [low, high] } else { transform.rounded(found.prediction) };
         lines.push(("a new unit".to_owned(), format!("{low} to {high}")));
     }
-    if !matches!(kind, Kind::Responses | Kind::Values) || run.unit_options.cut.is_some() {
+    if fit.has_null() || run.unit_options.cut.is_some() {
         let Interval { mean, lower, upper, .. } = found.share_above;
         let share = format!("{} ({} to {})", percent(mean), percent(lower), percent(upper));
-        lines.push((format!("share above {}", found.cut), share));
+        lines.push((format!("share above {}", transform.cut(found.cut)), share));
     }
+    lines.extend(structured::lines(fit, found));
     lines.extend(found.informativeness.map(|index| ("informativeness".to_owned(), median(index))));
     if let Some(clusters) = fit.summary("clusters") {
         let moved = number(posterior::tables::cluster_total_variation(fit, 0));
@@ -108,7 +122,10 @@ fn short_table(run: &Run, results: &Results) -> Option<Table> {
         is_threshold || parameters.contains(&name) || ["id", "pm", "lower", "upper", "shrinkage"].contains(&name)
     };
     let is_wanted = run.fit.data().kind() != Kind::Values;
-    is_wanted.then(|| table.keeping(is_main))
+    let natural = table.keeping(is_main).columns().iter().fold(Table::default(), |natural, (name, column)| {
+        natural.with(name, table.column(&format!("natural_{name}")).unwrap_or(column).clone())
+    });
+    is_wanted.then_some(natural)
 }
 
 pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> String {
@@ -139,8 +156,11 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
         fit.seed()
     ));
 
-    line(&format!("\nPopulation ({}), with 95% intervals", scale(fit)));
+    let shown = if fit.transform() == Transform::None { scale(fit) } else { fit.natural_name().into() };
+    let given = if fit.model().coefficients.is_empty() { "" } else { " at the average covariates" };
+    line(&format!("\nPopulation ({shown}){given}, with {} intervals", fit.level()));
     population_lines(run, results).iter().for_each(|(label, value)| line(&format!("  {label:<16} {value}")));
+    structured::tables(fit, results).lines().for_each(&mut line);
     if let Some(table) = short_table(run, results) {
         line(&format!("\n{}", text::table(&table).trim_end()));
     }
@@ -193,8 +213,14 @@ pub(crate) fn json(run: &Run, results: &Results, folder: Option<&Path>) -> Value
         "prior": fit.weight_laws()[0].process().map(|prior| prior.prior()),
         "prior_implies": implied(fit),
         "reading": run.account.facts,
-        "cautions": run.account.cautions,
+        "cautions": results.cautions(run),
         "population": results.population,
+        "natural": (fit.transform() != Transform::None).then(|| json!({
+            "scale": fit.natural_name(),
+            "transform": fit.transform(),
+            "centre": results.population.centre.points().map(|value| fit.transform().apply(value)),
+            "prediction": results.population.prediction.map(|value| fit.transform().apply(value)),
+        })),
         "prior_does_the_work": results.population.prior_does_the_work(),
         "cluster_total_variation": has_clusters.then(|| posterior::tables::cluster_total_variation(fit, 0)),
         "reliability": results.units.reliability,

@@ -22,10 +22,15 @@ pub mod values;
 pub mod write;
 
 use serde::{Deserialize, Serialize};
-use stickbreak::{Message, data::Dataset};
+use stickbreak::{
+    Message,
+    data::{Dataset, measure::Measure},
+    posterior::checks::Grouping,
+};
 
 pub use cells::{Cell, Cells};
 pub use error::{Error, Result};
+pub use measurements::Places;
 pub use number::Mark;
 pub use sheet::{Sheet, select};
 
@@ -53,6 +58,15 @@ pub struct Account {
     pub id: Option<String>,
     /// The columns that were left out. New data may have them too.
     pub unused: Vec<String>,
+    /// What the effects measure, if that is known.
+    pub measure: Option<Measure>,
+    /// The columns whose values the rows of a unit of effects share.
+    pub unit: Vec<String>,
+    /// The column of offsets.
+    pub offset: Option<String>,
+    /// The unused columns that could group the units. A run keeps them in a file of their own.
+    #[serde(skip)]
+    pub groupings: Vec<Grouping>,
 }
 
 /// Options that every kind of data takes.

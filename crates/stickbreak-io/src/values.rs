@@ -1,32 +1,41 @@
 //! One column of values that are observed directly.
 
-use stickbreak::{data::Observations, flag};
+use stickbreak::{data::Kind, flag};
 
 use crate::{
     CommonColumns, Reading, Result, Sheet,
-    measurements::{self, Measured},
+    measurements::{self, Design, Measured, Plan},
     number::{self, Numbers},
     phrase, refuse,
 };
 
 /// Reads the named column, or else the only one that holds numbers and is no identifier.
 pub fn read(sheet: &Sheet, options: &CommonColumns, column: Option<&str>) -> Result<Reading> {
-    let sheet = &*sheet.of_units(options, &[])?;
-    let column = match column {
-        Some(name) => sheet.named(name, flag::COLUMN)?,
-        None => only_column(sheet, options)?,
-    };
-    let values = Numbers::new(sheet, &[column], options).column(column)?;
-    let rows = values.into_iter().map(|value| [value]).collect();
-    let measured = Measured { columns: [column], rows, fact: format!("Values: {}.", sheet.name(column)) };
-    measured.into_reading(sheet, options, |rows| Observations::Values(rows.into_flattened()))
+    read_with(sheet, options, column, Plan::New(&Design::default()))
 }
 
-fn only_column(sheet: &Sheet, options: &CommonColumns) -> Result<usize> {
+/// The same with groups, whose column is not taken for the values.
+pub fn read_with(sheet: &Sheet, options: &CommonColumns, column: Option<&str>, plan: Plan) -> Result<Reading> {
+    let sheet = &*sheet.of_units(options, &[])?;
+    let group = match plan {
+        Plan::New(design) => design.group.as_ref(),
+        Plan::Fitted(fitted, _) => fitted.structure.groups.as_ref().map(|groups| &groups.column),
+    };
+    let group = group.and_then(|name| sheet.named(name, flag::GROUP).ok());
+    let column = match column {
+        Some(name) => sheet.named(name, flag::COLUMN)?,
+        None => only_column(sheet, options, group)?,
+    };
+    let values = Numbers::new(sheet, &[column], options).column(column)?;
+    let fact = format!("Values: {}.", sheet.name(column));
+    Measured::new(Kind::Values, vec![column], values, fact).into_reading(sheet, options, plan)
+}
+
+fn only_column(sheet: &Sheet, options: &CommonColumns, group: Option<usize>) -> Result<usize> {
     if sheet.columns().len() == 1 {
         return Ok(0);
     }
-    let labels = [measurements::identifier(sheet, options, &[])?, sheet.row_names()];
+    let labels = [measurements::identifier(sheet, options, &[])?, sheet.row_names(), group];
     let others: Vec<usize> = sheet
         .columns()
         .filter(|&column| !labels.contains(&Some(column)) && !sheet.id_parts.contains(&column))

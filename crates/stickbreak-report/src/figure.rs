@@ -1,7 +1,7 @@
 //! A figure as data: one table, and layers that name its columns.
 
 use serde::Serialize;
-use stickbreak::table::Table;
+use stickbreak::table::{Column, Table};
 
 /// Colours that people with colour blindness can tell apart (Okabe and Ito 2008).
 pub mod colour {
@@ -61,6 +61,28 @@ pub struct Axis {
     pub names: Vec<String>,
     /// Values at which a thin reference line crosses the figure. The axis always reaches them.
     pub rules: Vec<f64>,
+    /// On a vertical axis with names: columns of text to the right of the figure.
+    pub columns: Vec<TextColumn>,
+    /// The positions whose names and cells are bold.
+    pub strong: Vec<usize>,
+}
+
+/// Text beside a figure.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct TextColumn {
+    /// What stands above it.
+    pub heading: String,
+    /// One for each name of the axis.
+    pub cells: Vec<String>,
+}
+
+/// One of a figure's two axes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// The horizontal one.
+    X,
+    /// The vertical one.
+    Y,
 }
 
 /// What a layer draws for its rows.
@@ -142,6 +164,21 @@ impl Figure {
     pub fn panels(self, column: &str) -> Self {
         assert!(self.data.text(column).is_some(), "figure {} has no text column {column}", self.name);
         Self { panel: Some(column.into()), ..self }
+    }
+
+    /// Passes all that is drawn along one axis through an increasing function, and perhaps makes that axis logarithmic.
+    pub fn mapped(mut self, side: Side, map: impl Fn(f64) -> f64, is_log: bool) -> Self {
+        let along = |layer: &Layer| {
+            if side == Side::X { [&layer.x, &layer.x2] } else { [&layer.y, &layer.y2] }.map(String::clone)
+        };
+        for name in self.layers.iter().flat_map(along).collect::<std::collections::BTreeSet<_>>() {
+            let values = self.data.column(&name).map(Column::reals).unwrap_or_default();
+            self.data = replaced(self.data, &name, values.into_iter().map(&map));
+        }
+        let axis = if side == Side::X { &mut self.x } else { &mut self.y };
+        axis.rules.iter_mut().for_each(|rule| *rule = map(*rule));
+        axis.log |= is_log;
+        self
     }
 
     /// The figure as a standalone SVG image, without its title and caption.
@@ -249,6 +286,14 @@ impl Layer {
     pub fn group(self, column: &str) -> Self {
         Self { group: Some(column.into()), ..self }
     }
+}
+
+/// The table with other values in one column.
+pub(crate) fn replaced(table: Table, name: &str, values: impl Iterator<Item = f64>) -> Table {
+    let mut new = Some(Column::Number(values.collect()));
+    table.columns().iter().fold(Table::default(), |replaced, (own, column)| {
+        replaced.with(own, new.take_if(|_| own == name).unwrap_or_else(|| column.clone()))
+    })
 }
 
 /// `count` evenly spaced values, of which the first is `low` and the last is `high`.

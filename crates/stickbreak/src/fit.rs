@@ -3,6 +3,7 @@
 use crate::data::Dataset;
 use crate::options::{Effort, FitOptions, UnitOptions};
 use crate::posterior::units::{self, UnitEstimates};
+use crate::presentation::Presentation;
 use crate::record::Record;
 use crate::sampler::{self, Checkpoint, Monitor, Origin};
 use crate::{Error, Result, defaults};
@@ -45,6 +46,13 @@ impl Fit {
     /// The record alone.
     pub fn into_record(self) -> Record {
         self.record
+    }
+
+    /// Changes how the fit is shown, which leaves its draws as they are.
+    pub fn present(&mut self, presentation: Presentation) -> Result<()> {
+        presentation.check(self.data().kind(), self.data().units())?;
+        self.record.present(presentation);
+        Ok(())
     }
 
     /// Where the chains stand, if their warm-up was finished.

@@ -22,11 +22,13 @@ names! { Flag:
     AIM_QUANTILE
     ALPHA
     ALPHA_PRIOR
+    ARMS
     AT
     AT_MOST
     BASE
     BETWEEN
     CATEGORIES
+    CELLS
     CHAINS
     CHI_SQUARE
     CLUSTERS
@@ -35,6 +37,7 @@ names! { Flag:
     COMPONENTS
     CONDITIONED
     CONFIDENCE
+    CORRELATION
     COVARIATES
     COVERAGE
     CO_CLUSTERING
@@ -50,6 +53,7 @@ names! { Flag:
     ESTIMATE
     EVENTS
     EXCLUDE
+    EXPECTED
     EXPOSURE
     FINITE_MIXTURE
     FORCE
@@ -66,12 +70,15 @@ names! { Flag:
     ITEM_COLUMN
     KEY
     LAMBDA
+    LEVEL
+    LOWER
     MAX_DRAWS
     MEAN
     MEASURE
     METHOD
     MISSING
     MODEL
+    OFFSET
     OUT
     PLAUSIBLE_VALUES
     PMF
@@ -86,6 +93,7 @@ names! { Flag:
     REPLICATE_WEIGHTS
     RESPONSE_COLUMN
     REVERSE
+    SAMPLE_SIZE
     SAMPLING_WEIGHTS
     SCALE
     SE
@@ -103,6 +111,8 @@ names! { Flag:
     UNIFORM
     UNIT
     UNITS
+    UNIT_DRAWS
+    UPPER
     VARIANCE
     VI
     WRONG

@@ -17,6 +17,7 @@ pub mod numerics;
 pub mod options;
 pub mod population;
 pub mod posterior;
+pub mod presentation;
 pub mod prior;
 pub mod record;
 pub mod sampler;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 pub use crate::item_model::{Curves, ItemModel, ItemModels, Traits};
+use crate::presentation::Presentation;
 use crate::prior::{Components, PriorOptions};
 
 /// The family of the population.
@@ -222,6 +223,9 @@ pub struct FitOptions {
     #[cfg_attr(feature = "clap", arg(skip))]
     #[serde(flatten)]
     pub effects: EffectPriors,
+    /// How to show effects.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub presentation: Presentation,
     /// Chains (default: 4)
     #[cfg_attr(feature = "clap", arg(long))]
     pub chains: Option<usize>,

@@ -3,6 +3,7 @@
 mod fixture;
 mod folders;
 mod input;
+mod meta;
 mod options;
 mod saved;
 #[cfg(unix)]

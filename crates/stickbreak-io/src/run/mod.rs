@@ -39,6 +39,9 @@ const MANIFEST: &str = "run.json";
 /// Where the chains stand. A run opens without it.
 const CHECKPOINT: &str = "state/checkpoint.json";
 
+/// Which units share a value in each unused column. It is there only if some do.
+const GROUPINGS: &str = "state/groupings.json";
+
 /// A fit, with where its data came from and what was asked about its units.
 #[derive(Debug, Clone)]
 pub struct Run {
@@ -218,6 +221,9 @@ impl Run {
         data::write(self.fit.data(), &mut files)?;
         background::write(&self.background, &mut files)?;
         draws::write(&self.fit, &mut files)?;
+        if !self.account.groupings.is_empty() {
+            files.json(GROUPINGS, &self.account.groupings)?;
+        }
         self.fit.checkpoint().map_or(Ok(()), |checkpoint| files.json(CHECKPOINT, checkpoint))?;
         Ok(files.checksums)
     }
@@ -268,11 +274,12 @@ impl Run {
         let chains = draws::read(&record, &manifest.draws_per_chain, &files)?;
         let fit = Fit::from_parts(record.with_draws(chains, manifest.health)?, files.json(CHECKPOINT).ok());
         require!(fit.is_finished() || !manifest.finished, "its chains do not match {MANIFEST}");
+        let groupings = if files.checksums.contains_key(GROUPINGS) { files.json(GROUPINGS)? } else { Vec::new() };
         Ok(Self {
             background: background::read(fit.data(), &files)?,
             fit,
             input: manifest.input,
-            account: manifest.reading,
+            account: Account { groupings, ..manifest.reading },
             unit_options: manifest.unit_settings,
             co_clustering: manifest.co_clustering,
             is_finished: manifest.finished,

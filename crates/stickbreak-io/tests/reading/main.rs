@@ -1,6 +1,7 @@
 //! Every form of input gives the data of the clean file, or a message that names the cause.
 
 mod advice;
+mod arms;
 mod categories;
 mod cautions;
 mod effects;

@@ -31,6 +31,8 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
     let caption =
         "The spread of the observed values, beside the median and the middle 95% of replicates from the model";
     blocks.extend(table("check_spread").map(|table| Block::Table(caption.into(), table.clone())));
+    let caption = "Unused columns, each with the share of the units' variation that lies between its levels";
+    blocks.extend(table("check_groupings").map(|table| Block::Table(caption.into(), table.clone())));
     blocks
 }
 

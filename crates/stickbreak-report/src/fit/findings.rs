@@ -1,15 +1,14 @@
 //! The results of a fit in plain words.
 
-use stickbreak::data::Observations;
-use stickbreak::numerics::special::logistic;
 use stickbreak::options::ItemModel;
 use stickbreak::posterior;
-use stickbreak::posterior::{density, interval::Interval, shape::LOW_INFORMATIVENESS};
+use stickbreak::posterior::{density, shape::LOW_INFORMATIVENESS};
+use stickbreak::presentation::Transform;
 use stickbreak::prior::ClusterPmf;
-use stickbreak::words::{count, counted, estimate, number, percent, rounded};
+use stickbreak::words::{count, counted, percent, rounded};
 
 use super::population::best_normal;
-use super::{FitReport, column};
+use super::{FitReport, column, groups, regression};
 
 /// A peak counts as a mode if the density dips below it by this share of the highest peak, on both sides.
 const LEAST_PROMINENCE: f64 = 0.05;
@@ -21,10 +20,6 @@ const LEAST_DEPARTURE: f64 = 0.2;
 const LEAST_DISTANCE: f64 = 0.02;
 /// Under this total variation, the posterior of the cluster count is mostly its prior.
 const LITTLE_LEARNED: f64 = 0.2;
-
-fn stated(interval: Interval) -> String {
-    estimate(interval.median, interval.lower, interval.upper)
-}
 
 /// The positions of the peaks that stand out, given the width of the band at each position.
 fn modes(heights: &[f64], widths: &[f64]) -> Vec<usize> {
@@ -52,7 +47,11 @@ impl FitReport<'_> {
         let own = [
             self.shape(),
             Some(self.centre_and_spread()),
+            regression::findings(self),
+            groups::findings(self),
             self.new_units(),
+            self.heterogeneity(),
+            self.influence(),
             self.precision(),
             self.clusters(),
             self.identification(),
@@ -92,6 +91,10 @@ impl FitReport<'_> {
                 percent(distance)
             )
         };
+        if self.checks.get("groupings").is_some_and(|check| check.flagged > 0) {
+            let doubt = "The shape of the population is no finding, since a column that is left out groups the units.";
+            return self.family().is_mixture().then(|| doubt.into());
+        }
         self.family()
             .is_mixture()
             .then(|| format!("The estimated distribution of {} has {peaks}. {against_normal}", self.terms().thetas))
@@ -116,18 +119,15 @@ impl FitReport<'_> {
 
     fn centre_and_spread(&self) -> String {
         let (centre, spread) = (self.population.centre, self.population.spread);
-        let mut text = format!("The population's mean {} is {}", self.terms().theta, stated(centre));
-        let [median, lower, upper] = [centre.median, centre.lower, centre.upper];
-        match self.fit.data().observations {
-            Observations::Binomial(_) => {
-                let [median, lower, upper] = [median, lower, upper].map(|logit| percent(logistic(logit)));
-                text += &format!(", which is a proportion of {median} ({lower} to {upper})");
-            }
-            Observations::Poisson(_) => {
-                let [median, lower, upper] = [median, lower, upper].map(|log| number(log.exp()));
-                text += &format!(", which is a rate of {median} ({lower} to {upper}) per unit of exposure");
-            }
-            _ => {}
+        let mut text = format!("The population's mean {} is {}", self.terms().theta, self.stated(centre));
+        let (transform, name) = (self.fit.transform(), self.fit.natural_name());
+        if transform != Transform::None {
+            text = format!(
+                "The {name} at the centre of the population is {}. The mean {} is {}",
+                self.stated_as(transform, centre.points()),
+                self.terms().theta,
+                self.stated(centre)
+            );
         }
         if spread.lower == spread.upper && centre.lower == centre.upper {
             return format!(
@@ -136,23 +136,31 @@ impl FitReport<'_> {
             );
         }
         if self.population.has_far_centre() {
-            text += &format!(". Far units pull that mean, and the median is {}", stated(self.population.median));
+            text += &format!(". Far units pull that mean, and the median is {}", self.stated(self.population.median));
         }
-        format!("{text}. Its standard deviation is {}.", stated(spread))
+        text += &format!(". Its standard deviation is {}.", self.stated(spread));
+        if let Some(within) = self.population.within {
+            text += &format!(" The rows of a unit vary about it with a standard deviation of {}.", self.stated(within));
+        }
+        if self.fit.has_null() {
+            let chance = percent(self.population.p_positive);
+            text += &format!(" The chance that the centre is above {} is {chance}.", transform.cut(0.0));
+        }
+        text
     }
 
     fn new_units(&self) -> Option<String> {
-        let ([lower, upper], share, terms) = (self.population.prediction, self.population.share_above, self.terms());
-        let is_effects = self.population.informativeness.is_some();
-        let [lower, upper] = [lower, upper].map(|end| rounded(end, (upper - lower) / 4.0));
-        let prediction =
-            format!("The {} of a new unit will lie between {lower} and {upper} with probability 95%. ", terms.theta);
+        let (share, level, transform) = (self.population.share_above, self.fit.level(), self.fit.transform());
+        let ([lower, upper], name) = (transform.rounded(self.population.prediction), self.fit.natural_name());
+        let prediction = (self.population.informativeness.is_some()).then(|| {
+            format!("The {name} of a new unit will lie between {lower} and {upper} with probability {level}.")
+        });
         let [mean, least, most] = [share.mean, share.lower, share.upper].map(percent);
-        let above = format!(
-            "The share of the population above {} is {mean} (95% interval {least} to {most}).",
-            self.population.cut
-        );
-        if is_effects { Some(prediction + &above) } else { self.options.cut.map(|_| above) }
+        let above = self.shows_share().then(|| {
+            let cut = transform.cut(self.population.cut);
+            format!("The share of the population above {cut} is {mean} ({level} interval {least} to {most}).")
+        });
+        prediction.into_iter().chain(above).reduce(|first, second| format!("{first} {second}"))
     }
 
     fn precision(&self) -> Option<String> {
@@ -161,12 +169,12 @@ impl FitReport<'_> {
             Some(index) if self.population.prior_does_the_work() => Some(format!(
                 "The informativeness index is {}. Under {LOW_INFORMATIVENESS} the units say little about how they \
                  differ, so the prior is doing the work in the shape of the population.",
-                stated(index)
+                self.stated(index)
             )),
             Some(index) => Some(format!(
                 "The informativeness index is {}: that share of the variance of a typical estimate is real difference \
                  between units, and the rest is sampling error.",
-                stated(index)
+                self.stated(index)
             )),
             None if self.is_sample() || reliability.is_nan() => None,
             None => Some(format!("The reliability of the scores is {reliability:.2}.")),

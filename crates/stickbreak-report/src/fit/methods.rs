@@ -38,6 +38,7 @@ impl FitReport<'_> {
     pub fn methods(&self) -> Vec<String> {
         let model = [
             self.measurement(),
+            self.effect_methods(),
             self.item_priors(),
             self.population_model(),
             self.base(),
@@ -53,7 +54,13 @@ impl FitReport<'_> {
 
     fn measurement(&self) -> String {
         let (data, units) = (self.fit.data(), self.counted_units());
-        let likelihood = data.kind().words().likelihood;
+        let likelihood = match self.is_rate_ratio_of_arms() {
+            true => {
+                "the treated arm's events were binomial given those of both arms, with the log ratio of their times as \
+                 an offset (Stijnen, Hamza and Özdemir 2010) and no continuity correction"
+            }
+            false => data.kind().words().likelihood,
+        };
         match (data.observations.responses(), self.item_model()) {
             (Some(test), Some(model)) => {
                 let (name, items) = (model.name(|traits| traits.name), count(test.items().len()));
@@ -252,7 +259,7 @@ impl FitReport<'_> {
         let mut text =
             "The population's mean and spread are posterior medians, and all intervals are central.".to_owned();
         if !self.is_sample() {
-            let (cut, top) = (self.population.cut, self.options.top.unwrap_or(10.0));
+            let (cut, top) = (self.fit.transform().cut(self.population.cut), self.options.top.unwrap_or(10.0));
             text += &format!(
                 " Each {}'s chances are of exceeding {cut} and of being in the top {top}%.",
                 self.terms().unit

@@ -2,10 +2,15 @@
 
 mod checks;
 mod convergence;
+mod effects;
 mod findings;
+mod forest;
+mod groups;
 mod items;
 mod methods;
+mod natural;
 mod population;
+mod regression;
 mod units;
 
 use stickbreak::Record;
@@ -38,6 +43,9 @@ pub struct FitReport<'a> {
     pub density: &'a Table,
     /// From [`Checks::new`].
     pub checks: &'a Checks,
+    /// Further tables under the names of their files: `coefficients`, `groups`, `contrasts`, `group_densities` and
+    /// `influence`. The part of the report that needs one is left out without it.
+    pub tables: &'a [(&'static str, Table)],
 }
 
 /// What a report calls things.
@@ -62,6 +70,8 @@ impl FitReport<'_> {
             sections: Vec::new(),
         }
         .section("The population", population::blocks(self))
+        .section("The covariates", regression::blocks(self))
+        .section("The groups", groups::blocks(self))
         .section(format!("The {}", self.terms().units), units::blocks(self))
         .section("The items", items::blocks(self))
         .section("Model checks", checks::blocks(self))
@@ -70,7 +80,7 @@ impl FitReport<'_> {
     }
 
     fn terms(&self) -> Terms {
-        let (data, Words { theta, thetas, .. }) = (self.fit.data(), self.fit.data().kind().words());
+        let (data, Words { theta, thetas, .. }) = (self.fit.data(), self.fit.words());
         let [unit, units] = match data.is_effects() {
             true => ["unit", "units"],
             false if data.is_observed() => ["observation", "observations"],
@@ -102,7 +112,9 @@ impl FitReport<'_> {
 
     fn title(&self) -> String {
         let of_test = |model: &ItemModels| capitalised(&format!("{} model", model.name(|traits| traits.name)));
-        let subject = self.item_model().map_or_else(|| self.fit.data().kind().words().title.into(), of_test);
+        let measure = self.fit.options().presentation.measure;
+        let of_rows = || capitalised(measure.map_or(self.fit.words().title, |measure| measure.names()[0][1]));
+        let subject = self.item_model().map_or_else(of_rows, of_test);
         format!("{subject} with a {} population", self.family().name())
     }
 

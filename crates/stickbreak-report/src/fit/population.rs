@@ -4,9 +4,10 @@ use stickbreak::numerics::normal;
 use stickbreak::options::Family;
 use stickbreak::posterior;
 use stickbreak::table::Table;
+use stickbreak::words::capitalised;
 
 use super::{FitReport, column, histogram};
-use crate::figure::colour;
+use crate::figure::{Side, colour};
 use crate::{Axis, Block, Figure, Layer};
 
 pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
@@ -56,6 +57,7 @@ fn observed(values: &[f64], [low, high]: [f64; 2]) -> (Table, f64) {
 
 fn density(report: &FitReport) -> Figure {
     let mut data = report.density.clone().with_numbers("normal", best_normal(report)).at_rows(&visible(report.density));
+    data = report.natural_heights(&data, &["mean", "lower", "upper", "normal"]);
     let mut layers = Vec::new();
     if report.is_sample() && report.fit.data().structure.covariates.is_none() {
         let (bins, width) = observed(report.fit.data().observations.numbers(), window(report.density));
@@ -77,10 +79,12 @@ fn density(report: &FitReport) -> Figure {
     if report.family() == Family::Dp {
         caption += " This population is a set of points, so the curve shows its mass in narrow bins.";
     }
-    Figure::new("density", format!("The distribution of {} in the population", report.terms().thetas), data)
-        .caption(caption)
-        .axes(Axis::new(report.theta_label()), Axis::new("Density").rule(0.0))
-        .layers(layers)
+    let figure =
+        Figure::new("density", format!("The distribution of {} in the population", report.terms().thetas), data)
+            .caption(caption)
+            .axes(Axis::new(capitalised(report.fit.natural_name())), Axis::new("Density").rule(0.0))
+            .layers(layers);
+    report.natural(figure, Side::X)
 }
 
 fn clusters(report: &FitReport) -> Figure {

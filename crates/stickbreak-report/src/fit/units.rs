@@ -1,15 +1,15 @@
 //! Each unit's estimate and interval, and how the three estimators differ.
 
-use stickbreak::table::{Column, Table};
-use stickbreak::words::count;
+use stickbreak::table::Table;
+use stickbreak::words::{capitalised, count};
 
 use super::population::{visible, window};
-use super::{FitReport, column, histogram, thinned};
-use crate::figure::colour;
+use super::{FitReport, column, effects, forest, histogram, thinned};
+use crate::figure::{Side, colour};
 use crate::{Axis, Block, Figure, Layer};
 
 /// Units that a forest plot names. More get a caterpillar plot.
-const MOST_NAMED: usize = 60;
+const MOST_NAMED: usize = 100;
 const CATERPILLAR_LEGS: usize = 100;
 const SHRINKAGE_LINES: usize = 50;
 /// Effects that the page lists in a table.
@@ -35,16 +35,19 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
         unit = terms.unit
     ))];
     let is_forest = is_effects && order.len() <= MOST_NAMED;
-    blocks.push(
-        if is_forest { forest(report, &sample(MOST_NAMED)) } else { caterpillar(report, &sample(CATERPILLAR_LEGS)) }
-            .into(),
-    );
+    blocks.push(if is_forest { forest::figure(report) } else { caterpillar(report, &sample(CATERPILLAR_LEGS)) }.into());
+    blocks.extend(effects::blocks(report));
     blocks.extend([shrinkage(report, &sample(SHRINKAGE_LINES)), estimators(report)].map(Block::from));
     if is_effects && order.len() <= MOST_LISTED {
         let names = ["id", "estimate", "se", "pm", "sd", "lower", "upper", "cb", "gr", "rank", "shrinkage", "p_above"];
+        let names = names.into_iter().chain(["p_top", "p_bottom"]);
         let caption = format!(
-            "Each unit's own estimate and its posterior. p_above is its chance of exceeding {}",
-            report.population.cut
+            "Each unit's own estimate and its posterior, as the {}. p_above is its chance that the {} exceeds {}, and \
+             p_top and p_bottom of being among the highest and the lowest {}%",
+            terms.theta,
+            report.fit.natural_name(),
+            report.fit.transform().cut(report.population.cut),
+            report.options.top.unwrap_or(10.0)
         );
         blocks.push(Block::Table(caption, table.select(names)));
     }
@@ -61,48 +64,21 @@ fn sampling_note(report: &FitReport, sample: &Table) -> String {
     }
 }
 
-fn forest(report: &FitReport, sorted: &Table) -> Figure {
-    let names = match sorted.column("id") {
-        Some(Column::Text(ids)) => ids.clone(),
-        _ => column(sorted, "id").iter().map(|row| format!("Unit {row}")).collect(),
-    };
-    let [estimates, errors] = ["estimate", "se"].map(|name| column(sorted, name));
-    let edge = |side: f64| estimates.iter().zip(&errors).map(move |(estimate, se)| estimate + side * 1.96 * se);
-    let height = |offset: f64| (1..=sorted.rows()).map(move |row| row as f64 + offset);
-    let data = sorted
-        .select(["id", "estimate", "pm", "lower", "upper"])
-        .with_numbers("estimate_lower", edge(-1.0))
-        .with_numbers("estimate_upper", edge(1.0))
-        .with_numbers("estimate_row", height(0.18))
-        .with_numbers("row", height(-0.14));
-    Figure::new("forest", "Each unit, alone and with the help of the others", data)
-        .caption(
-            "Grey is each unit's own estimate with its 95% confidence interval; blue is its posterior mean and 95% \
-             interval. The upright line is the centre of the population.",
-        )
-        .axes(Axis::new(report.theta_label()).rule(report.population.centre.median), Axis::named(names))
-        .layer(
-            Layer::intervals(["estimate_lower", "estimate_row"], ["estimate_upper", "estimate_row"])
-                .colour(colour::MUTED)
-                .size(1.2),
-        )
-        .layer(Layer::points("estimate", "estimate_row").colour(colour::GREY).size(4.5).label("Own estimate"))
-        .layer(Layer::intervals(["lower", "row"], ["upper", "row"]).size(1.8))
-        .layer(Layer::points("pm", "row").label("Posterior"))
-}
-
 fn caterpillar(report: &FitReport, sorted: &Table) -> Figure {
     let units = report.fit.data().units();
     let percentiles = thinned(units, sorted.rows()).map(|place| 100.0 * (place as f64 + 0.5) / units as f64);
     let data = sorted.select(["id", "pm", "lower", "upper"]).with_numbers("percentile", percentiles);
-    Figure::new("caterpillar", format!("The {} in order", report.terms().units), data)
+    let axis = Axis::new(capitalised(report.fit.natural_name())).rule(report.population.centre.median);
+    let figure = Figure::new("caterpillar", format!("The {} in order", report.terms().units), data)
         .caption(format!(
-            "Posterior means with 95% intervals. The level line is the centre of the population.{}",
+            "Posterior means with {} intervals. The level line is the centre of the population.{}",
+            report.fit.level(),
             sampling_note(report, sorted)
         ))
-        .axes("Percentile of the posterior mean", Axis::new(report.theta_label()).rule(report.population.centre.median))
+        .axes("Percentile of the posterior mean", axis)
         .layer(Layer::intervals(["percentile", "lower"], ["percentile", "upper"]).opacity(0.4))
-        .layer(Layer::points("percentile", "pm").size(4.0))
+        .layer(Layer::points("percentile", "pm").size(4.0));
+    report.natural(figure, Side::Y)
 }
 
 /// The columns of the units' table that estimate theta, each with its name.
@@ -125,16 +101,17 @@ fn shrinkage(report: &FitReport, sorted: &Table) -> Figure {
         .with_text("estimator", cells.clone().map(|(_, kind)| kinds[kind].0))
         .with_counts("position", cells.clone().map(|(_, kind)| kind + 1))
         .with_numbers("theta", cells.map(|(unit, kind)| columns[kind][unit]));
-    Figure::new("shrinkage", "Shrinkage", data)
+    let figure = Figure::new("shrinkage", "Shrinkage", data)
         .caption(format!(
             "Each line follows one {}. Posterior means are drawn towards the bulk of the population, the more so the \
              less the data say; the other two estimators undo part of that.{}",
             report.terms().unit,
             sampling_note(report, sorted)
         ))
-        .axes(Axis::named(kinds.iter().map(|(_, name)| *name)), Axis::new(report.theta_label()))
+        .axes(Axis::named(kinds.iter().map(|(_, name)| *name)), Axis::new(capitalised(report.fit.natural_name())))
         .layer(Layer::line("position", "theta").group("line").size(1.0).opacity(0.45))
-        .layer(Layer::points("position", "theta").size(4.0).opacity(0.7))
+        .layer(Layer::points("position", "theta").size(4.0).opacity(0.7));
+    report.natural(figure, Side::Y)
 }
 
 fn estimators(report: &FitReport) -> Figure {

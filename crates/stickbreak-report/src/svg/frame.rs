@@ -7,7 +7,7 @@ use kuva::render::layout::{ComputedLayout, Layout, TickFormat};
 use kuva::render::render::{Scene, TextAnchor};
 use kuva::render::render_utils::compute_tick_step;
 
-use super::{Row, Runs, TEXT_SIZE, literal, marks, shorten, text};
+use super::{Row, Runs, TEXT_SIZE, columns, literal, marks, shorten, text};
 use crate::figure::{Axis, Figure, Layer, Mark};
 
 pub(super) struct Frame<'a> {
@@ -33,6 +33,7 @@ impl<'a> Frame<'a> {
         let layout = self.layout(x_range, y_range, title.is_some());
         let placed = ComputedLayout::from_layout(&layout);
         add_axes_and_grid(scene, &placed, &layout);
+        columns::draw(y, |position| placed.map_y(position), scene);
         let middle = placed.margin_left + placed.plot_width() / 2.0;
         if let Some(title) = title {
             let title = shorten(title, (placed.plot_width() / 6.0) as usize);
@@ -70,6 +71,12 @@ impl<'a> Frame<'a> {
         layout.force_margin_bottom = Some(24.0);
         layout.force_margin_right = Some(if self.is_small { 10.0 } else { 16.0 });
         layout.force_margin_left = (self.is_small && y.names.is_empty()).then_some(if y.free { 50.0 } else { 36.0 });
+        if let Some([left, right]) = columns::margins(y) {
+            (layout.force_margin_left, layout.force_margin_right) = (Some(left), Some(right));
+            (layout.force_margin_top, layout.tick_size) = (Some(24.0), TEXT_SIZE - 2);
+            (layout.suppress_y_ticks, layout.show_grid, layout.tick_length) = (true, false, Some(4.0));
+            (layout.x_tick_step, layout.x_tick_format) = ticks(x, x_range, 4);
+        }
         layout.theme.grid_color = "#eef0f2".into();
         layout.theme.axis_color = "#5b636b".into();
         layout.theme.tick_color = "#5b636b".into();

@@ -1,5 +1,6 @@
 //! Draws any figure as SVG. kuva lays out the axes and writes the file; the marks are one compact path per layer.
 
+mod columns;
 mod frame;
 mod marks;
 
@@ -24,7 +25,8 @@ type Runs = Vec<Vec<Row>>;
 
 pub(crate) fn draw(figure: &Figure) -> String {
     let (titles, panels) = split_into_panels(figure);
-    let mut scene = Scene::new(WIDTH, 0.0);
+    let whole = columns::margins(&figure.y).map_or(WIDTH, |[left, right]| left + columns::PLOT + right);
+    let mut scene = Scene::new(whole, 0.0);
     scene.font_family = Some("Helvetica, Arial, sans-serif".into());
     scene.text_color = Some(INK.into());
     let top = legend(&figure.layers, &mut scene);
@@ -35,14 +37,15 @@ pub(crate) fn draw(figure: &Figure) -> String {
         2 | 4..=8 => 2,
         _ => 3,
     };
-    let width = (WIDTH - left) / across as f64;
+    let width = (whole - left) / across as f64;
     let height = match figure.y.names.len() {
         0 if panels.len() == 3 => 200.0,
         0 => [290.0, 170.0, 135.0][across - 1],
+        names if !figure.y.columns.is_empty() => 50.0 + names as f64 * 19.0,
         names => 50.0 + names as f64 * if names > 20 { 15.0 } else { 22.0 },
     };
     let frame = Frame::new(figure, &panels, [width, height], across > 1);
-    let mut middle = f64::midpoint(left, WIDTH);
+    let mut middle = f64::midpoint(left, whole);
     for (index, (title, panel)) in titles.iter().zip(&panels).enumerate() {
         let (x, y) = (left + (index % across) as f64 * width, top + (index / across) as f64 * height);
         let transform = Some(format!("translate({x:.1} {y:.1})"));
@@ -59,7 +62,7 @@ pub(crate) fn draw(figure: &Figure) -> String {
     scene.height = bottom + if figure.x.label.is_empty() { 0.0 } else { LINE_HEIGHT };
 
     // Without a view box the image would be cropped, not scaled, in a narrow window.
-    let opening = format!(r#"<svg viewBox="0 0 {WIDTH} {}" "#, scene.height);
+    let opening = format!(r#"<svg viewBox="0 0 {whole} {}" "#, scene.height);
     SvgBackend::new().render_scene(&scene).replacen("<svg ", &opening, 1)
 }
 

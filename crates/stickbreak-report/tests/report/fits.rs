@@ -20,7 +20,9 @@ fn page(data: impl Into<Dataset>, options: &FitOptions) -> Page {
     let (units, population) =
         (&fit.units(options, &Silent).unwrap(), &posterior::shape::population_findings(fit, options));
     let (density, checks) = (&posterior::density::table(fit, None), &Checks::new(fit));
-    let page = FitReport { fit, source: "data.csv", notes: &[], options, units, population, density, checks }.page();
+    let page =
+        FitReport { fit, source: "data.csv", notes: &[], options, units, population, density, checks, tables: &[] }
+            .page();
     let words = [&page.findings[..], &[page.title.clone(), page.subtitle.clone()]].concat().join(" ");
     assert!(!words.contains("NaN") && !words.contains("NA") && !words.contains("inf "), "{words}");
     page

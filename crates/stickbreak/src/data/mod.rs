@@ -3,6 +3,7 @@
 mod covariates;
 pub mod formula;
 pub mod laws;
+pub mod measure;
 mod patterns;
 mod responses;
 

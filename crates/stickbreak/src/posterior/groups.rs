@@ -34,16 +34,18 @@ fn statistics(fit: &Record, group: usize, cuts: &[f64]) -> Vec<Statistic> {
     let share = |&cut: &f64| {
         let draws =
             fit.some_draws(DRAWS).map(|(_, populations)| (1.0 - law::cdf(&populations[group].atoms, cut)).max(0.0));
-        (format!("share_above_{cut}"), draws.collect())
+        (format!("share_above_{}", fit.transform().cut(cut)), draws.collect())
     };
     names.filter_map(variable).chain(cuts.iter().map(share)).collect()
 }
 
-/// One row per group: `group, units`, and each statistic's posterior median with `_lower` and `_upper`.
+/// One row per group: `group, units`, each statistic's posterior median with `_lower` and `_upper`, and the
+/// interval for a new unit as `prediction_lower` and `prediction_upper`.
 pub fn table(fit: &Record, cuts: &[f64]) -> Option<Table> {
     let names = &fit.data().structure.groups.as_ref()?.levels;
-    let summarise =
-        |group| statistics(fit, group, cuts).into_iter().map(|(name, draws)| (name, Interval::of(draws))).collect();
+    let summarise = |group| {
+        statistics(fit, group, cuts).into_iter().map(|(name, draws)| (name, Interval::at(fit.level(), draws))).collect()
+    };
     let rows: Vec<Vec<_>> = (0..names.len()).map(summarise).collect();
     let mut table = Table::default().with_text("group", names).with_counts("units", fit.data().group_sizes());
     for (place, (name, _)) in rows[0].iter().enumerate() {
@@ -52,7 +54,11 @@ pub fn table(fit: &Record, cuts: &[f64]) -> Option<Table> {
             .with_numbers(format!("{name}_lower"), rows.iter().map(|row| row[place].1.lower))
             .with_numbers(format!("{name}_upper"), rows.iter().map(|row| row[place].1.upper));
     }
-    Some(table)
+    let predictions: Vec<_> = (0..names.len())
+        .map(|group| law::quantiles(&super::shape::predictive(fit, Some(group), DRAWS), fit.level().ends()))
+        .collect();
+    let ends = |side: usize| predictions.iter().map(move |ends| ends[side]);
+    Some(table.with_numbers("prediction_lower", ends(0)).with_numbers("prediction_upper", ends(1)))
 }
 
 /// The chance that a unit from one population lies above a unit from another. A tie counts for half.
@@ -83,7 +89,7 @@ pub fn contrasts(fit: &Record, cuts: &[f64]) -> Option<Table> {
             .with_text("group", vec![&names[group]; rows.len()])
             .with_text("versus", vec![&names[versus]; rows.len()])
             .with_text("statistic", each[group].iter().map(|(name, _)| name.as_str()).chain(["outscores"]))
-            .with_posteriors(&rows);
+            .with_posteriors_at(fit.level(), &rows);
         let evens = (0..rows.len()).map(|row| if row + 1 == rows.len() { 0.5 } else { 0.0 });
         let above = |(draws, even): (&Vec<f64>, f64)| {
             draws.iter().filter(|&&draw| draw > even).count() as f64 / draws.len() as f64

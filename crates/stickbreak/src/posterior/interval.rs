@@ -3,26 +3,37 @@
 use serde::Serialize;
 
 use crate::diagnostics::quantile;
+use crate::presentation::Level;
 use crate::table::Table;
 
-/// A posterior mean, median and central 95% interval.
+/// A posterior mean, median and central interval.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Interval {
     /// The mean.
     pub mean: f64,
     /// The median.
     pub median: f64,
-    /// The 2.5% point.
+    /// The lower end.
     pub lower: f64,
-    /// The 97.5% point.
+    /// The upper end.
     pub upper: f64,
 }
 
 impl Interval {
-    /// Summarises draws, of which there must be at least one.
+    /// Summarises draws, of which there must be at least one, with a 95% interval.
     pub fn of(draws: impl IntoIterator<Item = f64>) -> Self {
+        Self::at(Level::USUAL, draws)
+    }
+
+    /// The median and the two ends.
+    pub fn points(self) -> [f64; 3] {
+        [self.median, self.lower, self.upper]
+    }
+
+    /// The same as [`Self::of`] at any level.
+    pub fn at(level: Level, draws: impl IntoIterator<Item = f64>) -> Self {
         let mut draws: Vec<_> = draws.into_iter().collect();
-        let levels = [0.025, 0.5, 0.975];
+        let levels = [level.ends()[0], 0.5, level.ends()[1]];
         // Only the two draws around each level need to be in their sorted places.
         let places = levels.map(|level| ((draws.len() - 1) as f64 * level) as usize);
         let mut placed = 0;
@@ -40,7 +51,12 @@ impl Interval {
 impl Table {
     /// Appends `mean, sd, lower, upper, p_positive`, with a row for each set of draws.
     pub fn with_posteriors(self, rows: &[Vec<f64>]) -> Self {
-        let intervals: Vec<_> = rows.iter().map(|draws| Interval::of(draws.iter().copied())).collect();
+        self.with_posteriors_at(Level::USUAL, rows)
+    }
+
+    /// The same at any level.
+    pub fn with_posteriors_at(self, level: Level, rows: &[Vec<f64>]) -> Self {
+        let intervals: Vec<_> = rows.iter().map(|draws| Interval::at(level, draws.iter().copied())).collect();
         let average = |draws: &[f64], value: &dyn Fn(f64) -> f64| {
             draws.iter().map(|&draw| value(draw)).sum::<f64>() / draws.len() as f64
         };

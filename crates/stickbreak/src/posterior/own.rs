@@ -7,7 +7,7 @@ use crate::measurement::direct::DirectScorer;
 
 /// One unit's estimate, at the posterior means of the coefficients and the residual spread.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Own {
+pub struct Own {
     /// The part that its covariates leave.
     pub residual: f64,
     /// The sampling variance of that.
@@ -17,10 +17,22 @@ pub(super) struct Own {
 }
 
 /// One for each unit of anything but a test. The fit must be finished.
-pub(super) fn estimates(fit: &Record, data: &Dataset) -> Vec<Own> {
+pub fn estimates(fit: &Record, data: &Dataset) -> Vec<Own> {
     let scorer = DirectScorer::new(data, fit.model());
     let of_pattern = scorer.own_estimates(&fit.parameters_at(|summary| summary.mean));
     scorer.patterns().spread(&of_pattern).map(|[residual, noise, offset]| Own { residual, noise, offset }).collect()
+}
+
+/// Each unit's information about its latent value, were that at `centre`.
+///
+/// A count's own standard error depends on its outcome, which would bend a funnel plot.
+pub fn information_at(fit: &Record, own: &[Own], centre: f64) -> Vec<f64> {
+    let data = fit.data();
+    let of_unit = |(unit, own): (usize, &Own)| match data.kind().law().filter(|_| data.structure.nesting.is_none()) {
+        Some(law) => law.curve(data.observations.row(unit), centre + own.offset + data.offset_of(unit))[2],
+        None => own.noise.recip(),
+    };
+    own.iter().enumerate().map(of_unit).collect()
 }
 
 /// For effects, the geometric mean of the sampling variances.

@@ -1,6 +1,7 @@
 //! What the covariates do: their coefficients, the share that they explain, and predictions at given values.
 
 use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
 
 use super::interval::Interval;
 use crate::Record;
@@ -8,9 +9,6 @@ use crate::data::Dataset;
 use crate::population::{Atom, law};
 use crate::record::in_group;
 use crate::table::Table;
-
-/// The draws behind the interval for a new unit.
-const DRAWS: usize = 400;
 
 /// Each draw's coefficients, chain after chain.
 fn coefficient_draws(fit: &Record) -> Vec<Vec<f64>> {
@@ -33,7 +31,11 @@ pub fn coefficients(fit: &Record) -> Option<Table> {
     let (covariates, draws) = (fit.data().structure.covariates.as_ref()?, coefficient_draws(fit));
     let mut rows = vec![centres(fit, &draws, &vec![0.0; covariates.width()], None)];
     rows.extend((0..covariates.width()).map(|term| draws.iter().map(|draw| draw[term]).collect()));
-    Some(Table::default().with_text("term", ["intercept"].into_iter().chain(covariates.names())).with_posteriors(&rows))
+    Some(
+        Table::default()
+            .with_text("term", ["intercept"].into_iter().chain(covariates.names()))
+            .with_posteriors_at(fit.level(), &rows),
+    )
 }
 
 /// The mean of each covariate over a unit's rows.
@@ -61,13 +63,13 @@ pub fn share_explained(fit: &Record) -> Option<Interval> {
         let explained = coefficients.dot(&(&squares * &coefficients)) / data.units() as f64;
         explained / (explained + sd * sd).max(f64::MIN_POSITIVE)
     };
-    Some(Interval::of(coefficient_draws(fit).into_iter().zip(fit.draws_of("population_sd")?).map(share)))
+    Some(Interval::at(fit.level(), coefficient_draws(fit).into_iter().zip(fit.draws_of("population_sd")?).map(share)))
 }
 
 /// One row for each set of covariates, with its group if it has one: the mean of such units as `centre` with `_lower`
-/// and `_upper`, and the 95% interval for one of them as `prediction_lower` and `prediction_upper`.
-pub fn predictions(fit: &Record, places: &[(&[f64], Option<usize>)]) -> Table {
-    let (coefficients, draws) = (coefficient_draws(fit), fit.some_draws(DRAWS));
+/// and `_upper`, and the interval for one of them as `prediction_lower` and `prediction_upper`, from up to `most` draws.
+pub fn predictions(fit: &Record, places: &[(&[f64], Option<usize>)], most: usize) -> Table {
+    let (coefficients, draws) = (coefficient_draws(fit), fit.some_draws(most));
     let draws: Vec<_> =
         draws.map(|(values, populations)| (fit.layout().parameters(values).coefficients, populations)).collect();
     let predict = |&(covariates, group): &(&[f64], Option<usize>)| {
@@ -78,9 +80,10 @@ pub fn predictions(fit: &Record, places: &[(&[f64], Option<usize>)]) -> Table {
                 |atom: &Atom| Atom { weight: atom.weight / draws.len() as f64, mean: atom.mean + offset, ..*atom };
             atoms.extend(fit.atoms_of(populations, group).iter().filter(|atom| atom.weight > 1e-5).map(moved));
         }
-        (Interval::of(centres(fit, &coefficients, covariates, group)), law::quantiles(&atoms, [0.025, 0.975]))
+        let centre = Interval::at(fit.level(), centres(fit, &coefficients, covariates, group));
+        (centre, law::quantiles(&atoms, fit.level().ends()))
     };
-    let rows: Vec<_> = places.iter().map(predict).collect();
+    let rows: Vec<_> = places.par_iter().map(predict).collect();
     Table::default()
         .with_numbers("centre", rows.iter().map(|row| row.0.median))
         .with_numbers("centre_lower", rows.iter().map(|row| row.0.lower))

@@ -4,11 +4,13 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::heterogeneity::{self, Heterogeneity};
 use super::interval::Interval;
-use super::own;
+use super::{own, regression};
 use crate::Record;
 use crate::options::UnitOptions;
 use crate::population::{Atom, law};
+use crate::presentation::Level;
 
 /// Below this informativeness index, the prior does most of the work in the shape of the population.
 pub const LOW_INFORMATIVENESS: f64 = 0.3;
@@ -16,13 +18,17 @@ pub const LOW_INFORMATIVENESS: f64 = 0.3;
 /// What is usually reported of a population.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct PopulationFindings {
+    /// The level of the intervals.
+    pub level: Level,
     /// The mean of the latent values.
     pub centre: Interval,
+    /// The chance that it is above zero.
+    pub p_positive: f64,
     /// Their median, which a few far units do not move.
     pub median: Interval,
     /// Their standard deviation.
     pub spread: Interval,
-    /// The central 95% interval for the latent value of a new unit.
+    /// The central interval for the latent value of a new unit.
     pub prediction: [f64; 2],
     /// The threshold of `share_above`.
     pub cut: f64,
@@ -30,6 +36,12 @@ pub struct PopulationFindings {
     pub share_above: Interval,
     /// For effects: the population's variance over itself plus the geometric mean of the sampling variances.
     pub informativeness: Option<Interval>,
+    /// For effects: Q and I-squared.
+    pub heterogeneity: Option<Heterogeneity>,
+    /// The spread of a unit's rows about it, if they have one.
+    pub within: Option<Interval>,
+    /// The share of the variance between units that the covariates explain, if there are any.
+    pub share_explained: Option<Interval>,
 }
 
 impl PopulationFindings {
@@ -63,14 +75,20 @@ pub fn population_findings(fit: &Record, options: &UnitOptions) -> PopulationFin
     let cut = options.cut.unwrap_or(0.0);
     let draws = |name| fit.draws_of(name).unwrap_or_default();
     let share_above = |atoms: &Cow<[Atom]>| (1.0 - law::cdf(atoms, cut)).max(0.0);
+    let (level, centres) = (fit.level(), draws("population_mean"));
     PopulationFindings {
-        centre: Interval::of(draws("population_mean")),
-        median: Interval::of(draws("population_q50")),
-        spread: Interval::of(draws("population_sd")),
-        prediction: law::quantiles(&predictive(fit, None, 2_000), [0.025, 0.975]),
+        level,
+        p_positive: centres.iter().filter(|&&centre| centre > 0.0).count() as f64 / centres.len() as f64,
+        centre: Interval::at(level, centres),
+        median: Interval::at(level, draws("population_q50")),
+        spread: Interval::at(level, draws("population_sd")),
+        prediction: law::quantiles(&predictive(fit, None, 2_000), level.ends()),
         cut,
-        share_above: Interval::of(populations(fit, None, 4_000).iter().map(share_above)),
+        share_above: Interval::at(level, populations(fit, None, 4_000).iter().map(share_above)),
         informativeness: own::typical_noise(fit)
-            .map(|noise| Interval::of(draws("population_sd").iter().map(|sd| sd * sd / (sd * sd + noise)))),
+            .map(|noise| Interval::at(level, draws("population_sd").iter().map(|sd| sd * sd / (sd * sd + noise)))),
+        heterogeneity: heterogeneity::of(fit),
+        within: fit.draws_of("residual_sd").map(|draws| Interval::at(level, draws)),
+        share_explained: regression::share_explained(fit),
     }
 }

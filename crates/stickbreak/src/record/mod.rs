@@ -5,7 +5,7 @@ mod variables;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::data::Dataset;
+use crate::data::{Dataset, laws::Words};
 use crate::diagnostics::{Diagnoser, Summary};
 use crate::measurement::direct::DirectScorer;
 use crate::measurement::items::ItemScorer;
@@ -14,6 +14,7 @@ use crate::model::Model;
 use crate::numerics::threads::in_pool;
 use crate::options::{Effort, FitOptions};
 use crate::population::{Atom, PopulationDraw, law};
+use crate::presentation::{Level, Presentation, Transform};
 use crate::prior::WeightLaw;
 use crate::words::count;
 use crate::{Result, require};
@@ -68,6 +69,7 @@ impl Record {
     /// A record with no draws yet. `options` are what was asked for, with the seed and the number of chains.
     pub fn new(data: Dataset, options: FitOptions, model: Model) -> Result<Self> {
         data.check()?;
+        options.presentation.check(data.kind(), data.units())?;
         let width = data.structure.covariates.as_ref().map_or(0, |covariates| covariates.width());
         let (sizes, chains) = (data.group_sizes(), options.chains.unwrap_or(0));
         require!(
@@ -134,7 +136,37 @@ impl Record {
         &self.options
     }
 
-    /// The model that they came to.
+    /// Changes how the fit is shown.
+    pub(crate) fn present(&mut self, presentation: Presentation) {
+        self.options.presentation = presentation;
+    }
+
+    /// The map to the scale on which it is shown.
+    pub fn transform(&self) -> Transform {
+        self.options.presentation.transform(self.data.kind())
+    }
+
+    /// The level of its intervals.
+    pub fn level(&self) -> Level {
+        self.options.presentation.level()
+    }
+
+    /// What to call things, on the scale that is modelled.
+    pub fn words(&self) -> Words {
+        self.options.presentation.words(self.data.kind())
+    }
+
+    /// What to call a latent value on the scale that is shown.
+    pub fn natural_name(&self) -> &'static str {
+        self.options.presentation.natural_name(self.data.kind())
+    }
+
+    /// Whether a latent value of zero means no effect.
+    pub fn has_null(&self) -> bool {
+        self.options.presentation.has_null(self.data.kind())
+    }
+
+    /// The model that the options came to.
     pub fn model(&self) -> &Model {
         &self.model
     }

@@ -5,6 +5,7 @@
 
 mod by_group;
 mod cells;
+mod groupings;
 mod items;
 mod on_grid;
 mod outliers;
@@ -20,6 +21,7 @@ mod verdict;
 use crate::Record;
 use crate::numerics::random;
 use crate::table::Table;
+pub use groupings::Grouping;
 pub use verdict::{Check, FALSE_ALARM};
 
 /// With fewer units than this, effects and samples have nothing to be checked against.

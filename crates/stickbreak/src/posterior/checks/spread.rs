@@ -49,14 +49,19 @@ fn replicate(fit: &Record, law: &dyn Law, unit: usize, draw: &Draw, rough: &mut 
         let (mut numbers, width) = ([0.0; 4], law.width());
         numbers[..width].copy_from_slice(data.observations.row(row));
         law.replicate(&mut numbers[..width], predictor, random);
-        rough.push(law.rough(&numbers[..width]));
+        rough.push(less_offset(data, row, law.rough(&numbers[..width])));
     });
 }
 
 fn observed_rough(data: &Dataset, law: &dyn Law, units: impl Iterator<Item = usize>) -> Vec<[f64; 2]> {
     let mut rough = Vec::new();
-    units.for_each(|unit| data.each_row(unit, |row| rough.push(law.rough(data.observations.row(row)))));
+    let of_row = |row: usize| less_offset(data, row, law.rough(data.observations.row(row)));
+    units.for_each(|unit| data.each_row(unit, |row| rough.push(of_row(row))));
     rough
+}
+
+fn less_offset(data: &Dataset, row: usize, [estimate, noise]: [f64; 2]) -> [f64; 2] {
+    [estimate - data.offset_of(row), noise]
 }
 
 pub(super) fn check(fit: &Record, random: &mut Random) -> Check {

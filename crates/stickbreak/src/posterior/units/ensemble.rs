@@ -22,6 +22,8 @@ pub(super) struct Sample {
     pub rank: f64,
     /// How much of it lies among the top units: 0 or 1, but for ties and the boundary.
     pub top: f32,
+    /// The same for as many of the lowest.
+    pub bottom: f32,
     /// The units that it stands for.
     weight: f32,
 }
@@ -129,8 +131,10 @@ impl Scheme {
                 (passed + 0.5 * (width + 1.0)).min(units),
                 ((passed + width - units + self.top) / width).clamp(0.0, 1.0),
             );
+            let bottom = ((self.top - passed) / width).clamp(0.0, 1.0);
             for &(_, slot, _) in tied {
-                (samples[slot as usize].rank, samples[slot as usize].top) = (rank, top as f32);
+                let sample = &mut samples[slot as usize];
+                (sample.rank, sample.top, sample.bottom) = (rank, top as f32, bottom as f32);
             }
             passed += width;
             while (pooled.len() as f64 + offset) * stride < passed {

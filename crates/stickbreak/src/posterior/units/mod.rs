@@ -3,6 +3,7 @@
 //! Given a draw the units are independent. Means and variances are exact given each draw, and are averaged. All else
 //! comes from stratified samples of the latent values, which pass through one draw at a time and are not kept.
 
+pub mod draws;
 mod ensemble;
 mod plausible;
 mod tally;
@@ -36,7 +37,8 @@ const PLAUSIBLE: u64 = u64::MAX - 2;
 #[derive(Debug, Clone, PartialEq)]
 pub struct UnitEstimates {
     /// One row per unit, in input order: `id, pm, sd, lower, upper, cb, gr, rank, rank_lower, rank_upper, p_above,
-    /// p_top`; then `answered, score` for a test, or `estimate, se, shrinkage` for effects; then `pv1` and so on.
+    /// p_top`; then `answered, score` for a test, or `estimate, se, shrinkage, p_bottom` for effects; then
+    /// `natural_pm, natural_lower, natural_upper` if there is a transform; then `pv1` and so on.
     pub table: Table,
     /// var(pm) / (var(pm) + mean(sd^2)), or NaN for one unit.
     pub reliability: f64,
@@ -71,7 +73,6 @@ pub fn score(fit: &Record, data: &Dataset, options: &UnitOptions, monitor: &dyn 
         let scheme = Scheme::new(scorer.patterns(), data.is_observed(), options, stream(fit.seed(), &[ENSEMBLE]));
         let pass = pass(fit, scorer.as_ref(), &scheme, monitor)?;
         let mut estimates = estimates(fit, data, scorer.patterns(), &scheme, pass);
-        estimates.table = with_observations(fit, estimates.table, data, scorer.patterns());
         for (number, values) in (1..).zip(plausible_values(fit, scorer.as_ref(), options.plausible_values.unwrap_or(0)))
         {
             estimates.table = estimates.table.with_numbers(format!("pv{number}"), values);
@@ -90,9 +91,10 @@ pub fn plausible_values(fit: &Record, scorer: &dyn Scorer, count: usize) -> Vec<
 }
 
 fn pass(fit: &Record, scorer: &dyn Scorer, scheme: &Scheme, monitor: &dyn Monitor) -> Result<Pass> {
-    let draws = fit.thinned(scheme.rounds);
-    let mut running: Vec<_> =
-        (0..scorer.patterns().len()).map(|pattern| Running::new(scheme.rounds * scheme.slots(pattern).len())).collect();
+    let (draws, [tail, _]) = (fit.thinned(scheme.rounds), fit.level().ends());
+    let mut running: Vec<_> = (0..scorer.patterns().len())
+        .map(|pattern| Running::new(scheme.rounds * scheme.slots(pattern).len(), tail))
+        .collect();
     let (mut pooled, mut means, mut within) = (Vec::new(), Vec::new(), 0.0);
     let batch = (100_000 / scheme.size()).max(rayon::current_num_threads().min(8));
     for rounds in (0..scheme.rounds).collect::<Vec<_>>().chunks(batch) {
@@ -147,6 +149,11 @@ fn estimates(fit: &Record, data: &Dataset, patterns: &Patterns, scheme: &Scheme,
         .with_numbers("rank_upper", column(&|summary| summary.rank_interval[1]))
         .with_numbers("p_above", column(&|summary| summary.above))
         .with_numbers("p_top", column(&|summary| summary.top));
+    let mut table = with_observations(fit, table, data, patterns);
+    if data.is_effects() {
+        table = table.with_numbers("p_bottom", column(&|summary| summary.bottom));
+    }
+    let table = table.with_natural(fit.transform(), &["pm", "lower", "upper"]);
     let variance = squares / (units - 1.0);
     UnitEstimates { table, reliability: variance / (variance + variances / units) }
 }

@@ -1,10 +1,8 @@
-//! One pattern's running summary. Of its samples only the outer 2.5% on each side are held, which is all an interval needs.
+//! One pattern's running summary. Of its samples only the two tails are held, which is all an interval needs.
 
 use std::collections::BinaryHeap;
 
 use super::ensemble::Sample;
-
-const TAIL: f64 = 0.025;
 
 /// The least few of a stream of numbers, in single precision.
 struct Least {
@@ -44,6 +42,8 @@ impl Least {
 
 pub(super) struct Running {
     samples: usize,
+    /// Where the end of the interval lies among stratified samples, each of which stands at the middle of its stratum.
+    position: f64,
     /// The first conditional mean. Sums are taken about it, so that a far origin costs no digits.
     origin: f64,
     /// The first conditional standard deviation, or 1: the unit in which the tails are held.
@@ -53,6 +53,7 @@ pub(super) struct Running {
     rank: f64,
     above: f64,
     top: f64,
+    bottom: f64,
     /// The lowest and highest values, and the lowest and highest ranks.
     tails: [Least; 4],
 }
@@ -65,19 +66,28 @@ pub(super) struct Summary {
     pub rank_interval: [f64; 2],
     pub above: f64,
     pub top: f64,
-}
-
-/// Where the 2.5% point lies among stratified samples, each of which stands at the middle of its stratum.
-fn position(samples: usize) -> f64 {
-    (TAIL * samples as f64 - 0.5).max(0.0)
+    pub bottom: f64,
 }
 
 impl Running {
-    /// Prepares for this many samples in all.
-    pub fn new(samples: usize) -> Self {
-        let tails = [(); 4]
-            .map(|()| Least { heap: BinaryHeap::with_capacity(position(samples) as usize + 2), bar: f32::INFINITY });
-        Self { samples, origin: f64::NAN, unit: 1.0, mean: 0.0, square: 0.0, rank: 0.0, above: 0.0, top: 0.0, tails }
+    /// Prepares for this many samples in all, and an interval with this much beyond each end.
+    pub fn new(samples: usize, tail: f64) -> Self {
+        let position = (tail * samples as f64 - 0.5).max(0.0);
+        let tails =
+            [(); 4].map(|()| Least { heap: BinaryHeap::with_capacity(position as usize + 2), bar: f32::INFINITY });
+        Self {
+            samples,
+            position,
+            origin: f64::NAN,
+            unit: 1.0,
+            mean: 0.0,
+            square: 0.0,
+            rank: 0.0,
+            above: 0.0,
+            top: 0.0,
+            bottom: 0.0,
+            tails,
+        }
     }
 
     pub fn add(&mut self, (mean, variance): (f64, f64), samples: &[Sample], cut: f64) {
@@ -87,11 +97,12 @@ impl Running {
         }
         self.mean += mean - self.origin;
         self.square += variance + (mean - self.origin).powi(2);
-        let keep = position(self.samples) as usize + 2;
+        let keep = self.position as usize + 2;
         for sample in samples {
             self.rank += sample.rank;
             self.above += f64::from(sample.value > cut);
             self.top += f64::from(sample.top);
+            self.bottom += f64::from(sample.bottom);
             let (value, rank) = (((sample.value - self.origin) / self.unit) as f32, sample.rank as f32);
             self.tails.iter_mut().zip([value, -value, rank, -rank]).for_each(|(tail, value)| tail.offer(value, keep));
         }
@@ -99,7 +110,7 @@ impl Running {
 
     pub fn finish(self, rounds: usize) -> Summary {
         let (rounds, samples) = (rounds as f64, self.samples as f64);
-        let [low, high, low_rank, high_rank] = self.tails.map(|tail| tail.at(position(self.samples)));
+        let [low, high, low_rank, high_rank] = self.tails.map(|tail| tail.at(self.position));
         Summary {
             mean: self.origin + self.mean / rounds,
             variance: (self.square / rounds - (self.mean / rounds).powi(2)).max(0.0),
@@ -108,6 +119,7 @@ impl Running {
             rank_interval: [low_rank, -high_rank],
             above: self.above / samples,
             top: self.top / samples,
+            bottom: self.bottom / samples,
         }
     }
 }
