@@ -210,16 +210,11 @@ pub(crate) fn irt(request: IrtRequest, context: &Context) -> Result<Outcome> {
 }
 
 pub(crate) fn effects(request: EffectsRequest, context: &Context) -> Result<Outcome> {
-    let mut job = Job::new(&request.input, request.settings, context)?;
+    let job = Job::new(&request.input, request.settings, context)?;
     let plan = Plan::New(&request.design);
     let reading = job.read(|sheet, common| effects::read_with(sheet, common, &request.columns, plan))?;
-    let Settings { fit, units, .. } = &mut job.settings;
-    fit.effects = request.priors;
-    fit.presentation = Presentation { measure: reading.account.measure, ..request.presentation };
-    fit.presentation.check(reading.data.kind(), reading.data.units())?;
-    *units = saved::with_modelled_cuts(units.clone(), fit.presentation.transform(reading.data.kind()))?;
     let co_clustering = request.co_clustering || reading.data.units() <= CO_CLUSTERED_UNASKED;
-    job.fit(reading, co_clustering)
+    job.of_effects(request.priors, request.presentation, &reading)?.fit(reading, co_clustering)
 }
 
 pub(crate) fn density(request: DensityRequest, context: &Context) -> Result<Outcome> {
@@ -230,8 +225,8 @@ pub(crate) fn density(request: DensityRequest, context: &Context) -> Result<Outc
     job.fit(reading, request.co_clustering)
 }
 
-/// The steps that all three commands share.
-struct Job<'a> {
+/// The steps that all fits share.
+pub(crate) struct Job<'a> {
     input: &'a Input,
     settings: Settings,
     background: Background,
@@ -239,14 +234,24 @@ struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    fn new(input: &'a Input, settings: Settings, context: &'a Context) -> Result<Self> {
+    pub(crate) fn new(input: &'a Input, settings: Settings, context: &'a Context) -> Result<Self> {
         settings.units.check()?;
         Ok(Self { input, settings, background: Background::default(), context })
     }
 
     /// The sheet is dropped here, so that its memory is free for the fit.
-    fn read(&self, interpret: impl FnOnce(&Sheet, &CommonColumns) -> Result<Reading>) -> Result<Reading> {
+    pub(crate) fn read(&self, interpret: impl FnOnce(&Sheet, &CommonColumns) -> Result<Reading>) -> Result<Reading> {
         interpret(&*self.context.sheet(&self.input.file, &self.input.format)?, &self.input.columns)
+    }
+
+    /// Takes on the priors and the presentation of a fit of effects, whose cuts are on the scale that is shown.
+    pub(crate) fn of_effects(mut self, priors: EffectPriors, shown: Presentation, reading: &Reading) -> Result<Self> {
+        let Settings { fit, units, .. } = &mut self.settings;
+        fit.effects = priors;
+        fit.presentation = Presentation { measure: reading.account.measure, ..shown };
+        fit.presentation.check(&reading.data)?;
+        *units = saved::with_modelled_cuts(units.clone(), fit.presentation.transform(&reading.data))?;
+        Ok(self)
     }
 
     fn destination(&self) -> Result<Option<Destination>> {
@@ -257,7 +262,7 @@ impl<'a> Job<'a> {
         self.settings.out.clone().or(default).map(|path| Destination::new(&path, self.settings.force)).transpose()
     }
 
-    fn fit(mut self, Reading { data, mut account }: Reading, co_clustering: bool) -> Result<Outcome> {
+    pub(crate) fn fit(mut self, Reading { data, mut account }: Reading, co_clustering: bool) -> Result<Outcome> {
         let limit = stickbreak::limits::CO_CLUSTERED;
         require!(!co_clustering || data.units() <= limit, "{CO_CLUSTERING} is limited to {limit} units");
         if let Some(responses) = data.observations.responses() {

@@ -9,6 +9,7 @@ mod context;
 pub mod embed;
 mod files;
 pub mod fit;
+pub mod mixed;
 mod outcome;
 pub mod predict;
 pub mod prior;
@@ -48,6 +49,8 @@ pub enum Command {
     Irt(fit::IrtRequest),
     /// Fit the effects of sites or studies, from estimates or counts
     Effects(fit::EffectsRequest),
+    /// Fit a mixed model or a multisite trial to a row for each person or visit
+    Mixed(mixed::MixedRequest),
     /// Estimate the density of one column of values
     Density(fit::DensityRequest),
     /// Estimate new units under the posterior of a run
@@ -108,6 +111,7 @@ impl Command {
             Self::Law(request) => prior::law(request, context),
             Self::Irt(request) => fit::irt(request, context),
             Self::Effects(request) => fit::effects(request, context),
+            Self::Mixed(request) => mixed::fit(request, context),
             Self::Density(request) => fit::density(request, context),
             Self::Score(request) => score::run(request, context),
             Self::Resume(request) => saved::resume(request, context),

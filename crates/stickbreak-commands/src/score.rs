@@ -68,6 +68,19 @@ pub(crate) fn run(request: ScoreRequest, context: &Context) -> Result<Outcome> {
     let (plan, is_described) =
         (Plan::Fitted(data, &run.account), data.structure.covariates.is_some() || data.structure.groups.is_some());
     let reading = match &data.observations {
+        _ if data.structure.mixed.is_some() => {
+            stickbreak::require!(
+                request.effects == EffectColumns::default() && request.column.is_none(),
+                "the run's formula names the columns, so no option can"
+            );
+            if !stickbreak_io::mixed::has_outcome(&sheet, data)? {
+                let (table, account) = crate::mixed::predict(&run, &sheet, &request.input, context)?;
+                let text =
+                    format!("The table has no outcome, so these are predictions for {}.", counted(table.rows(), "row"));
+                return conclude(&request, table, text, account, f64::NAN, &run);
+            }
+            stickbreak_io::mixed::read_for_scoring(&sheet, common, data)?
+        }
         Observations::Responses(_) => {
             assessment::read_new(&run, &sheet, (common, &request.responses), request.conditioned)?
         }

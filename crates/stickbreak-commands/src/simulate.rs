@@ -61,7 +61,11 @@ pub fn run(SimulateRequest { design, seed, out, force }: SimulateRequest, contex
                 number(trial.spread),
                 trial.informativeness
             );
-            (text, flag::command::EFFECTS.with(Usage::default()))
+            let family = json["design"]["family"].as_str().map(|family| flag::FAMILY.text(family));
+            match &simulation.data.structure.mixed {
+                Some(mixed) => (text, flag::command::MIXED.with(flag::FORMULA.text(&mixed.formula).and(family))),
+                None => (text, flag::command::EFFECTS.with(Usage::default())),
+            }
         }
     };
     let mut text = message!("{text}The seed is {seed}.\n");

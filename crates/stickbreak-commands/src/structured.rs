@@ -65,6 +65,7 @@ fn titled(title: String, table: &Table, file: &str) -> String {
 pub(crate) fn tables(fit: &Record, results: &Results) -> String {
     let (theta, level, mut out) = (fit.words().theta, fit.level(), String::new());
     if let Some(table) = results.table("coefficients") {
+        let theta = if fit.data().structure.mixed.is_some() { fit.data().kind().words().scale } else { theta };
         let title = format!("Coefficients ({theta}), with {level} intervals");
         out += &titled(title, &differences(fit, table, &["term"]), "coefficients");
     }

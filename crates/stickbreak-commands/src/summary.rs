@@ -24,7 +24,7 @@ use crate::{
 const ROWS_SHOWN: usize = 12;
 
 fn title(fit: &Fit) -> String {
-    let (data, words) = (fit.data(), fit.data().kind().words());
+    let (data, words) = (fit.data(), fit.data().words());
     let rows = counted(data.observations.rows(), words.row);
     let (rows, of_rows) = match fit.options().presentation.measure {
         Some(measure) => (counted(data.observations.rows(), measure.names()[0][0]), String::new()),
@@ -39,6 +39,9 @@ fn title(fit: &Fit) -> String {
             )
         }
         _ if data.is_observed() => format!("Density of {rows}"),
+        _ if data.structure.mixed.is_some() => {
+            format!("{} of {rows} in {}", words.title, counted(data.units(), "unit"))
+        }
         _ if data.structure.nesting.is_some() => {
             format!("{rows}{of_rows}, in {}", counted(data.units(), "unit"))
         }
@@ -90,6 +93,10 @@ fn population_lines(run: &Run, results: &Results) -> Vec<(String, String)> {
     lines.extend((!is_free || found.has_far_centre()).then(|| ("median".to_owned(), natural(found.median))));
     lines.extend(is_free.then(|| ("spread (SD)".to_owned(), spread(found.spread))));
     lines.extend(found.within.map(|within| ("within units".to_owned(), spread(within))));
+    for arm in fit.data().arms().iter().flat_map(|arms| &arms.levels) {
+        let draws = fit.draws_of(&stickbreak::record::in_group("residual_sd", Some(arm))).unwrap_or_default();
+        lines.push((format!("within arm {arm}"), median(Interval::at(fit.level(), draws))));
+    }
     if kind != Kind::Responses {
         let [low, high] = found.prediction.map(|end| rounded(end, (found.prediction[1] - found.prediction[0]) / 4.0));
         let [low, high] = if is_modelled { [low, high] } else { transform.rounded(found.prediction) };
@@ -121,7 +128,7 @@ fn short_table(run: &Run, results: &Results) -> Option<Table> {
         let parameters = ["item", "mean_response", "difficulty", "difficulty_sd", "discrimination", "guessing"];
         is_threshold || parameters.contains(&name) || ["id", "pm", "lower", "upper", "shrinkage"].contains(&name)
     };
-    let is_wanted = run.fit.data().kind() != Kind::Values;
+    let is_wanted = !run.fit.data().is_observed();
     let natural = table.keeping(is_main).columns().iter().fold(Table::default(), |natural, (name, column)| {
         natural.with(name, table.column(&format!("natural_{name}")).unwrap_or(column).clone())
     });
@@ -157,7 +164,13 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
     ));
 
     let shown = if fit.transform() == Transform::None { scale(fit) } else { fit.natural_name().into() };
-    let given = if fit.model().coefficients.is_empty() { "" } else { " at the average covariates" };
+    let shown =
+        fit.data().slope().map_or(shown.clone(), |slope| format!("slopes of {}, {shown}", slope.predictor().name));
+    let given = if fit.model().coefficients.iter().all(|prior| prior.centre == 0.0) {
+        ""
+    } else {
+        " at the average covariates"
+    };
     line(&format!("\nPopulation ({shown}){given}, with {} intervals", fit.level()));
     population_lines(run, results).iter().for_each(|(label, value)| line(&format!("  {label:<16} {value}")));
     structured::tables(fit, results).lines().for_each(&mut line);
@@ -181,7 +194,7 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
             functionals.rows()
         ));
     }
-    if fit.data().kind() != Kind::Values {
+    if !fit.data().is_observed() {
         line("Of the units' estimates, use pm for one unit, gr for their distribution, and rank to order them.");
     }
     if let Some(folder) = folder {

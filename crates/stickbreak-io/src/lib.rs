@@ -11,6 +11,7 @@ mod error;
 pub mod file;
 mod identity;
 mod measurements;
+pub mod mixed;
 mod number;
 pub mod phrase;
 pub mod responses;

@@ -141,7 +141,7 @@ pub(crate) fn fitted_column(sheet: &Sheet, name: &str, role: &str) -> Result<usi
 }
 
 /// Whether most rows hold numbers. A stray word among them is then refused, and does not make a factor of the column.
-fn is_numeric(sheet: &Sheet, column: usize, options: &CommonColumns) -> bool {
+pub(crate) fn is_numeric(sheet: &Sheet, column: usize, options: &CommonColumns) -> bool {
     let cells = sheet.cells(column).labelled();
     let filled = cells.levels().zip(cells.counts()).filter(|&(cell, _)| !labels::is_missing(cell, &options.missing));
     let vote = |(cell, count): (_, usize)| count as i64 * if number::lenient(cell).is_some() { 1 } else { -1 };

@@ -50,7 +50,7 @@ impl Fit {
 
     /// Changes how the fit is shown, which leaves its draws as they are.
     pub fn present(&mut self, presentation: Presentation) -> Result<()> {
-        presentation.check(self.data().kind(), self.data().units())?;
+        presentation.check(self.data())?;
         self.record.present(presentation);
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Kind, laws::Words, measure::Measure};
+use crate::data::{Dataset, Kind, laws::Words, measure::Measure};
 use crate::flag::{CUT, LEVEL, TRANSFORM, UNIT_DRAWS};
 use crate::numerics::special::logistic;
 use crate::table::Table;
@@ -142,28 +142,37 @@ impl Presentation {
         }
     }
 
-    /// Refuses choices that make no sense for so many units of this kind.
-    pub fn check(&self, kind: Kind, units: usize) -> Result<()> {
+    /// Refuses choices that make no sense for these data.
+    pub fn check(&self, data: &Dataset) -> Result<()> {
         require!(
             self.level.is_none_or(|level| (50.0..=99.9).contains(&level)),
             "{LEVEL} is a percentage, from 50 to 99.9"
         );
-        let (draws, [most, numbers]) = (self.unit_draws.unwrap_or(0), MOST_UNIT_DRAWS);
+        let (draws, units, [most, numbers]) = (self.unit_draws.unwrap_or(0), data.units(), MOST_UNIT_DRAWS);
         require!(
             draws == 0 || draws.max(units) <= most && draws * units <= numbers,
             "{UNIT_DRAWS} is limited to {most} draws, {most} units and {numbers} numbers in all"
         );
-        let (own, given) = (self.own_transform(kind), self.transform(kind));
+        let (own, given) = (self.own_transform(data), self.transform(data));
         let is_sound = [None, Some(given)].contains(&own)
             || given == Transform::None
             || (own, given) == (Some(Transform::Logistic), Transform::Exp);
-        require!(is_sound, "{TRANSFORM} does not suit these {}; leave it out", self.words(kind).thetas);
+        require!(is_sound, "{TRANSFORM} does not suit these {}; leave it out", self.words(data).thetas);
         Ok(())
     }
 
+    /// The measure that was stated, or that a slope of counts is.
+    fn measure_of(&self, data: &Dataset) -> Option<Measure> {
+        match (data.slope(), data.kind()) {
+            (Some(_), Kind::Binomial) => Some(Measure::Or),
+            (Some(_), Kind::Poisson) => Some(Measure::Irr),
+            _ => self.measure,
+        }
+    }
+
     /// The transform that the data call for, if their scale is known.
-    fn own_transform(&self, kind: Kind) -> Option<Transform> {
-        match (self.measure, kind) {
+    fn own_transform(&self, data: &Dataset) -> Option<Transform> {
+        match (self.measure_of(data), data.kind()) {
             (Some(Measure::Zcor), _) => Some(Transform::Tanh),
             (Some(measure), _) => Some(if measure.is_ratio() { Transform::Exp } else { Transform::None }),
             (None, Kind::Binomial) => Some(Transform::Logistic),
@@ -173,8 +182,8 @@ impl Presentation {
     }
 
     /// The transform that was asked for, or else the natural one.
-    pub fn transform(&self, kind: Kind) -> Transform {
-        self.transform.or(self.own_transform(kind)).unwrap_or(Transform::None)
+    pub fn transform(&self, data: &Dataset) -> Transform {
+        self.transform.or(self.own_transform(data)).unwrap_or(Transform::None)
     }
 
     /// The level of the intervals.
@@ -183,14 +192,14 @@ impl Presentation {
     }
 
     /// What to call things on the scale that is modelled.
-    pub fn words(&self, kind: Kind) -> Words {
-        self.measure.map_or(kind.words(), |measure| measure.named_in(kind.words()))
+    pub fn words(&self, data: &Dataset) -> Words {
+        self.measure.map_or(data.words(), |measure| measure.named_in(data.words()))
     }
 
     /// What to call a latent value on the scale that is shown.
-    pub fn natural_name(&self, kind: Kind) -> &'static str {
-        match (self.transform(kind), self.measure, kind) {
-            (Transform::None, ..) => self.words(kind).theta,
+    pub fn natural_name(&self, data: &Dataset) -> &'static str {
+        match (self.transform(data), self.measure_of(data), data.kind()) {
+            (Transform::None, ..) => self.words(data).theta,
             (_, Some(measure), _) => measure.names()[0][0],
             (Transform::Exp, _, Kind::Binomial) => "odds",
             (Transform::Exp, _, Kind::Poisson) => "rate",
@@ -203,9 +212,10 @@ impl Presentation {
     }
 
     /// Whether a modelled zero means no effect. For a proportion or a rate it means nothing.
-    pub fn has_null(&self, kind: Kind) -> bool {
-        let is_contrast = self.measure.is_some() || matches!(kind, Kind::Estimates | Kind::Tables);
-        is_contrast && self.transform(kind) != Transform::Logistic
+    pub fn has_null(&self, data: &Dataset) -> bool {
+        let is_contrast =
+            self.measure.is_some() || data.slope().is_some() || matches!(data.kind(), Kind::Estimates | Kind::Tables);
+        is_contrast && self.transform(data) != Transform::Logistic
     }
 }
 

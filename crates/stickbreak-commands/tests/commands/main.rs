@@ -1,6 +1,7 @@
 //! The commands, as R and Python call them.
 
 mod memory;
+mod mixed;
 mod prior;
 mod sensitivity;
 mod study;

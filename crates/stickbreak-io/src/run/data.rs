@@ -4,7 +4,10 @@ use std::hash::Hasher;
 
 use serde::{Deserialize, Serialize};
 use stickbreak::{
-    data::{Answer, Coding, Covariates, Dataset, Factor, ItemLabel, Kind, Nesting, Observations, Responses, Structure},
+    data::{
+        Answer, Coding, Covariates, Dataset, Factor, ItemLabel, Kind, Mixed, Nesting, Observations, Responses,
+        Structure,
+    },
     require,
 };
 use twox_hash::XxHash3_64;
@@ -21,6 +24,8 @@ const ROW_UNITS: &str = "state/row_units.u32";
 const GROUPS: &str = "state/groups.u32";
 const COVARIATES: &str = "state/covariates.f64";
 const OFFSETS: &str = "state/offsets.f64";
+const SLOPES: &str = "state/slopes.f64";
+const ARMS: &str = "state/arms.u32";
 
 /// What the manifest says of the data, so that their arrays can be read.
 #[derive(Default, Serialize, Deserialize)]
@@ -31,6 +36,7 @@ pub(super) struct Shape {
     groups: Option<(String, Vec<String>)>,
     covariates: Option<Coding>,
     has_offsets: bool,
+    mixed: Option<Mixed>,
 }
 
 impl Shape {
@@ -39,13 +45,14 @@ impl Shape {
     }
 
     pub fn of(data: &Dataset) -> Self {
-        let Structure { nesting, groups, covariates, offsets } = &data.structure;
+        let Structure { nesting, groups, covariates, offsets, mixed } = &data.structure;
         Self {
             items: data.observations.responses().map_or(Vec::new(), |responses| responses.items().to_vec()),
             is_nested: nesting.is_some(),
             groups: groups.as_ref().map(|groups| (groups.column.clone(), groups.levels.clone())),
             covariates: covariates.as_ref().map(|covariates| covariates.coding.clone()),
             has_offsets: offsets.is_some(),
+            mixed: mixed.as_ref().map(Mixed::outline),
         }
     }
 }
@@ -77,16 +84,19 @@ pub(super) fn hash(observations: &Observations) -> String {
 
 pub(super) fn write(data: &Dataset, files: &mut Recorder) -> Result<()> {
     files.json(IDS, &data.ids)?;
-    let Structure { nesting, groups, covariates, offsets } = &data.structure;
+    let Structure { nesting, groups, covariates, offsets, mixed: _ } = &data.structure;
     for (name, codes) in [
         (ROW_UNITS, nesting.as_ref().map(Nesting::unit_of_row)),
         (GROUPS, groups.as_ref().map(|groups| &groups.codes[..])),
+        (ARMS, data.arms().map(|arms| &arms.codes[..])),
     ] {
         codes.map_or(Ok(()), |codes| files.array(name, codes.iter().map(|code| code.to_le_bytes())))?;
     }
-    for (name, numbers) in
-        [(COVARIATES, covariates.as_ref().map(|covariates| &covariates.values)), (OFFSETS, offsets.as_ref())]
-    {
+    for (name, numbers) in [
+        (COVARIATES, covariates.as_ref().map(|covariates| &covariates.values)),
+        (OFFSETS, offsets.as_ref()),
+        (SLOPES, data.slope().map(|slope| &slope.values)),
+    ] {
         numbers.map_or(Ok(()), |numbers| files.array(name, reals(numbers)))?;
     }
     let Some(responses) = data.observations.responses() else {
@@ -112,7 +122,15 @@ pub(super) fn read(kind: Kind, shape: Shape, files: &Source) -> Result<Dataset> 
             Observations::Responses(Responses::new(shape.items, ends, answers)?)
         }
     };
+    let mut mixed = shape.mixed;
+    if let Some(slope) = mixed.as_mut().and_then(|mixed| mixed.slope.as_mut()) {
+        slope.values = reals(SLOPES)?;
+    }
+    if let Some(arms) = mixed.as_mut().and_then(|mixed| mixed.arms.as_mut()) {
+        arms.codes = codes(ARMS)?;
+    }
     let structure = Structure {
+        mixed,
         nesting: if shape.is_nested { Some(Nesting::new(codes(ROW_UNITS)?)?) } else { None },
         groups: shape
             .groups

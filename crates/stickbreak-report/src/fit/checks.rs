@@ -31,6 +31,11 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
     let caption =
         "The spread of the observed values, beside the median and the middle 95% of replicates from the model";
     blocks.extend(table("check_spread").map(|table| Block::Table(caption.into(), table.clone())));
+    for (name, subject) in [("check_within", "The residuals within units"), ("check_between", "The units' own levels")]
+    {
+        let caption = format!("{subject}, beside the median and the middle 95% of replicates from the model");
+        blocks.extend(table(name).map(|table| Block::Table(caption, table.clone())));
+    }
     let caption = "Unused columns, each with the share of the units' variation that lies between its levels";
     blocks.extend(table("check_groupings").map(|table| Block::Table(caption.into(), table.clone())));
     blocks

@@ -91,7 +91,7 @@ impl FitReport<'_> {
 }
 
 pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
-    let is_effects = report.fit.data().is_effects() && report.fit.data().kind() != Kind::Values;
+    let is_effects = report.fit.data().is_effects() && report.fit.data().structure.mixed.is_none();
     let funnel = (is_effects && report.fit.data().units() >= FEWEST_IN_FUNNEL).then(|| funnel(report));
     funnel.into_iter().chain(influence(report)).map(Block::from).collect()
 }

@@ -131,7 +131,7 @@ pub(super) fn figure(report: &FitReport) -> Figure {
         .collect();
     columns.push(TextColumn {
         heading: format!("Own estimate ({level})"),
-        cells: of_units(&|unit| transform.bracketed(own(unit))),
+        cells: of_units(&|unit| if errors[unit].is_nan() { String::new() } else { transform.bracketed(own(unit)) }),
     });
     let posterior = cells(&|line| match line {
         Line::Gap | Line::Heading(_) => None,
@@ -155,7 +155,7 @@ pub(super) fn figure(report: &FitReport) -> Figure {
         report.fit.natural_name()
     );
     caption += if report.fit.has_null() { " The upright line marks no effect." } else { "" };
-    if report.fit.data().kind() != Kind::Estimates {
+    if !matches!(report.fit.data().kind(), Kind::Estimates | Kind::Values) {
         caption += " The own estimates of counts are approximate, with a half added where it is needed; the fit does not use them.";
     }
     let figure = Figure::new("forest", format!("{} of each unit", capitalised(report.fit.natural_name())), data)

@@ -38,6 +38,7 @@ impl FitReport<'_> {
     pub fn methods(&self) -> Vec<String> {
         let model = [
             self.measurement(),
+            self.mixed_methods(),
             self.effect_methods(),
             self.item_priors(),
             self.population_model(),
@@ -59,7 +60,7 @@ impl FitReport<'_> {
                 "the treated arm's events were binomial given those of both arms, with the log ratio of their times as \
                  an offset (Stijnen, Hamza and Özdemir 2010) and no continuity correction"
             }
-            false => data.kind().words().likelihood,
+            false => data.words().likelihood,
         };
         match (data.observations.responses(), self.item_model()) {
             (Some(test), Some(model)) => {

@@ -8,6 +8,7 @@ mod forest;
 mod groups;
 mod items;
 mod methods;
+mod mixed;
 mod natural;
 mod population;
 mod regression;

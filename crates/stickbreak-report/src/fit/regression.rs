@@ -25,12 +25,14 @@ pub(super) fn findings(report: &FitReport) -> Option<String> {
     let stated = |row: usize| {
         format!("{} for {}", report.stated_as(Transform::None, [mean[row], lower[row], upper[row]]), terms[row])
     };
-    let clear: Vec<usize> = (1..table.rows()).filter(|&row| lower[row] > 0.0 || upper[row] < 0.0).collect();
-    let (count, level) = (table.rows() - 1, report.fit.level());
+    let first = usize::from(!report.fit.data().has_unit_intercepts());
+    let clear: Vec<usize> = (first..table.rows()).filter(|&row| lower[row] > 0.0 || upper[row] < 0.0).collect();
+    let (count, level) = (table.rows() - first, report.fit.level());
     let listed = |rows: &[usize]| rows.iter().take(MOST_SHOWN).map(|&row| stated(row)).collect::<Vec<_>>().join("; ");
     let mut text = match count {
-        1 => format!("The coefficient is {}.", stated(1)),
-        ..=3 => format!("The coefficients are {}.", listed(&Vec::from_iter(1..=count))),
+        0 => return None,
+        1 => format!("The coefficient is {}.", stated(first)),
+        2..=3 => format!("The coefficients are {}.", listed(&Vec::from_iter(first..table.rows()))),
         _ if clear.is_empty() => format!("All {count} coefficients have {level} intervals that hold zero."),
         _ => {
             let more = if clear.len() > MOST_SHOWN { "; and others" } else { "" };
@@ -56,10 +58,15 @@ pub(super) fn findings(report: &FitReport) -> Option<String> {
 }
 
 pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
-    let (Some(table), Some(covariates)) = (report.table("coefficients"), &report.fit.data().structure.covariates)
-    else {
-        return Vec::new();
-    };
+    let (Some(table), data) = (report.table("coefficients"), report.fit.data()) else { return Vec::new() };
+    if data.slope().is_some() {
+        let caption = format!(
+            "Coefficients, with {} intervals. That of the slope is its mean over the units",
+            report.fit.level()
+        );
+        return vec![Block::Table(caption, table.clone())];
+    }
+    let Some(covariates) = &data.structure.covariates else { return Vec::new() };
     let caption = format!(
         "Coefficients, on the scale of the {}, with {} intervals. The intercept is at zero covariates and first levels",
         report.terms().theta,

@@ -4,6 +4,7 @@ mod covariates;
 pub mod formula;
 pub mod laws;
 pub mod measure;
+mod mixed;
 mod patterns;
 mod responses;
 
@@ -14,6 +15,7 @@ use crate::table::Table;
 use crate::{Error, Result, limits, message, require};
 pub use covariates::{Coding, Covariates, DesignScale, Predictor, Source, Values};
 use laws::{Law, Words};
+pub use mixed::{Arms, Mixed, OutcomeFamily, Slope};
 pub use patterns::Patterns;
 pub use responses::{Answer, ItemLabel, Responses};
 
@@ -39,6 +41,8 @@ pub struct Structure {
     pub covariates: Option<Covariates>,
     /// A known part of each row's predictor, which is no part of its unit's latent value.
     pub offsets: Option<Vec<f64>>,
+    /// The terms of a mixed model.
+    pub mixed: Option<Mixed>,
 }
 
 /// A column of labels.
@@ -219,6 +223,23 @@ impl Dataset {
         self.observations.kind()
     }
 
+    /// What to call things.
+    pub fn words(&self) -> Words {
+        self.structure.mixed.as_ref().map_or(self.kind().words(), |mixed| mixed.words(self.kind()))
+    }
+
+    /// A row's unit.
+    pub fn unit_of(&self, row: usize) -> usize {
+        self.structure.nesting.as_ref().map_or(row, |nesting| nesting.unit_of_row[row] as usize)
+    }
+
+    /// A unit's rows, in the order of the input.
+    pub fn rows_of(&self, unit: usize) -> impl ExactSizeIterator<Item = usize> {
+        let nesting = self.structure.nesting.as_ref();
+        let places = nesting.map_or(unit..unit + 1, |nesting| nesting.starts[unit]..nesting.starts[unit + 1]);
+        places.map(move |place| nesting.map_or(place, |nesting| nesting.rows[place] as usize))
+    }
+
     /// Whether each unit's latent value is simply its one row.
     pub fn is_observed(&self) -> bool {
         self.kind() == Kind::Values && self.structure.nesting.is_none()
@@ -267,7 +288,10 @@ impl Dataset {
     /// Every number that a row's likelihood depends on.
     fn numbers_of(&self, row: usize) -> impl Iterator<Item = f64> {
         let offset = self.structure.offsets.as_ref().map(|offsets| offsets[row]);
-        self.observations.row(row).iter().chain(self.covariates_of(row)).copied().chain(offset)
+        let (slope, arm) =
+            (self.slope().map(|slope| slope.values[row]), self.arms().map(|arms| arms.codes[row].into()));
+        let others = [offset, slope, arm].into_iter().flatten();
+        self.observations.row(row).iter().chain(self.covariates_of(row)).copied().chain(others)
     }
 
     /// Shows `visit` a unit's rows, in an order that does not depend on that of the input.
@@ -280,12 +304,19 @@ impl Dataset {
 
     /// These units, in this order and without their identifiers.
     pub fn subset(&self, units: &[usize]) -> Self {
-        let (mut rows, mut unit_of_row) = (Vec::new(), Vec::new());
+        self.subset_of_rows(units, |_| ())
+    }
+
+    /// The same, with those of each unit's rows that `thin` leaves. It must leave one.
+    pub(crate) fn subset_of_rows(&self, units: &[usize], mut thin: impl FnMut(&mut Vec<usize>)) -> Self {
+        let (mut rows, mut unit_of_row, mut own) = (Vec::new(), Vec::new(), Vec::new());
         for (place, &unit) in (0..).zip(units) {
-            self.each_row(unit, |row| rows.push(row));
+            self.each_row(unit, |row| own.push(row));
+            thin(&mut own);
+            rows.append(&mut own);
             unit_of_row.resize(rows.len(), place);
         }
-        let Structure { nesting, groups, covariates, offsets } = &self.structure;
+        let Structure { nesting, groups, covariates, offsets, mixed } = &self.structure;
         let structure = Structure {
             nesting: nesting.as_ref().and_then(|_| Nesting::new(unit_of_row).ok()),
             groups: groups.as_ref().map(|Factor { column, levels, codes }| Factor {
@@ -298,6 +329,7 @@ impl Dataset {
                 values: rows.iter().flat_map(|&row| covariates.row(row)).copied().collect(),
             }),
             offsets: offsets.as_ref().map(|offsets| rows.iter().map(|&row| offsets[row]).collect()),
+            mixed: mixed.as_ref().map(|mixed| mixed.subset(&rows)),
         };
         Self { ids: None, observations: self.observations.subset(&rows), structure }
     }
@@ -316,7 +348,7 @@ impl Dataset {
         require!(units > 0, "there are no units");
         require!(rows <= limits::UNITS, "there are {rows} rows; the limit is {}", limits::UNITS);
         require!(self.ids.as_ref().is_none_or(|ids| ids.len() == units), "there must be one identifier per unit");
-        let Structure { nesting, groups, covariates, offsets } = &self.structure;
+        let Structure { nesting, groups, covariates, offsets, mixed } = &self.structure;
         require!(nesting.iter().all(|nesting| nesting.unit_of_row.len() == rows), "each row must have one unit");
         if let Some(Factor { column, levels, codes }) = groups {
             require!(
@@ -336,6 +368,7 @@ impl Dataset {
                 && offsets.iter().all(|offsets| are_sound(offsets, 1)),
             "each row must have a finite number, at most 1e100 in size, for each covariate and offset"
         );
+        mixed.as_ref().map_or(Ok(()), |mixed| mixed.check(self))?;
         match (0..rows).find_map(|row| Some((row, self.observations.fault(row)?))) {
             Some((row, (position, reason))) => {
                 let which = ["first", "second", "third", "fourth"][position];

@@ -4,7 +4,7 @@ use super::{DataScale, coefficients};
 use crate::data::{Dataset, Patterns};
 use crate::flag::{BASE, HETEROGENEITY_PRIOR};
 use crate::measurement::Parameters;
-use crate::measurement::direct::UnitRows;
+use crate::measurement::direct::{Reduction, UnitRows};
 use crate::model::{BaseModel, Model};
 use crate::options::{EffectPriors, Family, FitOptions};
 use crate::population::{Base, LearnedBase, Strays, Widths};
@@ -46,7 +46,7 @@ pub(super) fn resolve(data: &Dataset, options: &FitOptions, weights: WeightPrior
     Ok(Model { family, weights, base, blur, test: None, coefficients, residual_scale })
 }
 
-fn base(options: &FitOptions, scale: &DataScale, blur: f64) -> Result<BaseModel> {
+pub(super) fn base(options: &FitOptions, scale: &DataScale, blur: f64) -> Result<BaseModel> {
     let (family, EffectPriors { heterogeneity_prior, .. }) = (options.population.population, &options.effects);
     let point_masses = family == Family::Dp;
     if let Some(numbers) = options.population.base {

@@ -4,9 +4,10 @@ mod anchors;
 mod coefficients;
 mod effects;
 mod items;
+mod mixed;
 mod scale;
 
-use crate::data::Dataset;
+use crate::data::{Dataset, Kind};
 use crate::flag::{CHAINS, CLUSTERS, COMPONENTS, DIRICHLET, FINITE_MIXTURE, POPULATION};
 use crate::model::Model;
 use crate::numerics::random::fresh_seed;
@@ -38,9 +39,16 @@ pub fn resolve(data: &Dataset, options: &FitOptions) -> Result<Model> {
     if let Some((name, _)) = data.group_names().iter().zip(data.group_sizes()).find(|(_, units)| *units == 0) {
         require!(false, "the group {name} has no units");
     }
+    let trials = |unit: usize| data.rows_of(unit).map(|row| data.observations.row(row)[1]).sum::<f64>();
+    require!(
+        data.kind() != Kind::Binomial || (0..data.units()).any(|unit| trials(unit) > 1.0),
+        "every unit has a single trial, so the data cannot tell the units' spread from the rows' noise. A unit needs \
+         several trials, in one row or in many"
+    );
     let weights = weight_prior(&options.population, data.units())?;
     match data.observations.responses() {
         Some(responses) => items::resolve(data, responses, options, weights),
+        None if data.structure.mixed.is_some() => mixed::resolve(data, options, weights),
         None => effects::resolve(data, options, weights),
     }
 }

@@ -9,7 +9,8 @@ pub(crate) mod quadrature;
 
 pub use items::{GRID_TOLERANCE, Item};
 
-use crate::data::Patterns;
+use crate::data::{Dataset, Patterns};
+use crate::model::Coefficient;
 use crate::population::Atom;
 
 /// A measurement model's own parameters, in one draw.
@@ -21,11 +22,31 @@ pub struct Parameters {
     pub coefficients: Vec<f64>,
     /// The spread of a unit's rows about it, beyond any known error. It is zero in a model that has none.
     pub residual_sd: f64,
+    /// In its place, one for each arm of a mixed model that has arms.
+    pub arm_sds: Vec<f64>,
     /// For each group and item, how the item departs there; none in a model without departures.
     pub departures: Vec<Vec<Departure>>,
 }
 
 impl Parameters {
+    /// Where a quick fit of anything but a test begins.
+    pub(crate) fn first(data: &Dataset, priors: &[Coefficient], residual_scale: Option<f64>) -> Self {
+        let coefficients = priors.iter().map(|prior| prior.mean).collect();
+        let arm_sds = vec![0.0; data.arms().map_or(0, |arms| arms.levels.len())];
+        let mut first = Self { coefficients, arm_sds, ..Self::default() };
+        first.residual_sds_mut().fill(residual_scale.unwrap_or(0.0) / 3.0);
+        first
+    }
+
+    /// The residual spread of each arm, or the one of all rows.
+    pub fn residual_sds(&self) -> &[f64] {
+        if self.arm_sds.is_empty() { std::slice::from_ref(&self.residual_sd) } else { &self.arm_sds }
+    }
+
+    pub(crate) fn residual_sds_mut(&mut self) -> &mut [f64] {
+        if self.arm_sds.is_empty() { std::slice::from_mut(&mut self.residual_sd) } else { &mut self.arm_sds }
+    }
+
     /// The items as one group meets them.
     pub fn items_of(&self, group: usize) -> Vec<Item> {
         match self.departures.get(group) {

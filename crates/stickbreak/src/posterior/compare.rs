@@ -180,6 +180,9 @@ fn outcome_order(data: &Dataset) -> Vec<usize> {
 
 /// Why two samples are not the same units, if they are not.
 fn difference(first: &Dataset, second: &Dataset) -> Option<String> {
+    if first.has_unit_intercepts() != second.has_unit_intercepts() {
+        return Some("only one gives each unit an intercept of its own, and so leaves its level unpredicted".into());
+    }
     if first.observations == second.observations && first.structure.nesting == second.structure.nesting {
         return None;
     }

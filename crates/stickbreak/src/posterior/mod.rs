@@ -12,6 +12,7 @@ pub mod influence;
 pub mod interval;
 pub mod loo;
 pub mod marginal;
+pub mod mixed;
 pub mod own;
 pub mod regression;
 pub mod sensitivity;

@@ -3,7 +3,7 @@
 use crate::Record;
 use crate::data::Dataset;
 use crate::measurement::Scorer;
-use crate::measurement::direct::DirectScorer;
+use crate::measurement::direct::{BLANK, DirectScorer};
 
 /// One unit's estimate, at the posterior means of the coefficients and the residual spread.
 #[derive(Debug, Clone, Copy)]
@@ -14,6 +14,13 @@ pub struct Own {
     pub noise: f64,
     /// The part that they add.
     pub offset: f64,
+}
+
+impl Own {
+    /// Whether its rows say anything about its latent value. Those of a site with one arm do not.
+    pub fn is_informed(&self) -> bool {
+        self.noise < BLANK
+    }
 }
 
 /// One for each unit of anything but a test. The fit must be finished.
@@ -38,7 +45,8 @@ pub fn information_at(fit: &Record, own: &[Own], centre: f64) -> Vec<f64> {
 /// For effects, the geometric mean of the sampling variances.
 pub(super) fn typical_noise(fit: &Record) -> Option<f64> {
     let data = Some(fit.data()).filter(|data| data.is_effects())?;
-    let mut logs: Vec<_> = estimates(fit, data).iter().map(|own| own.noise.ln()).collect();
+    let mut logs: Vec<_> =
+        estimates(fit, data).into_iter().filter(Own::is_informed).map(|own| own.noise.ln()).collect();
     // Summed in order, so that not even the rounding depends on the order of the rows.
     logs.sort_unstable_by(f64::total_cmp);
     Some((logs.iter().sum::<f64>() / logs.len() as f64).exp())

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::interval::Interval;
 use crate::Record;
-use crate::data::Dataset;
+use crate::data::{Dataset, Kind};
 use crate::population::{Atom, law};
 use crate::record::in_group;
 use crate::table::Table;
@@ -26,16 +26,36 @@ fn centres(fit: &Record, coefficients: &[Vec<f64>], covariates: &[f64], group: O
         .collect()
 }
 
-/// One row per term, after the `intercept` at zero covariates: `term, mean, sd, lower, upper, p_positive`.
+/// Each term with its draws. The first is the population's mean at zero covariates: the `intercept`, or else the slope
+/// that varies. There are none in a fit that has neither covariates nor a formula.
+pub fn term_draws(fit: &Record) -> Vec<(String, Vec<f64>)> {
+    let (data, draws) = (fit.data(), coefficient_draws(fit));
+    let names: Vec<&str> = data.structure.covariates.iter().flat_map(|covariates| covariates.names()).collect();
+    if names.is_empty() && data.structure.mixed.is_none() {
+        return Vec::new();
+    }
+    let first = data.slope().map_or("intercept", |slope| &slope.predictor().name);
+    let of_term = |(term, name): (usize, &&str)| (name.to_string(), draws.iter().map(|draw| draw[term]).collect());
+    let mut terms = vec![(first.to_owned(), centres(fit, &draws, &vec![0.0; names.len()], None))];
+    terms.extend(names.iter().enumerate().map(of_term));
+    if data.slope().is_some() && !data.has_unit_intercepts() {
+        terms.swap(0, 1);
+    }
+    terms
+}
+
+/// One row for each of those terms, with any intercept first: `term, mean, sd, lower, upper, p_positive`. A mixed
+/// model of counts adds their exponentials as `ratio, ratio_lower, ratio_upper`.
 pub fn coefficients(fit: &Record) -> Option<Table> {
-    let (covariates, draws) = (fit.data().structure.covariates.as_ref()?, coefficient_draws(fit));
-    let mut rows = vec![centres(fit, &draws, &vec![0.0; covariates.width()], None)];
-    rows.extend((0..covariates.width()).map(|term| draws.iter().map(|draw| draw[term]).collect()));
-    Some(
-        Table::default()
-            .with_text("term", ["intercept"].into_iter().chain(covariates.names()))
-            .with_posteriors_at(fit.level(), &rows),
-    )
+    let (names, draws): (Vec<_>, Vec<_>) = term_draws(fit).into_iter().unzip();
+    let mut table = Table::default().with_text("term", names).with_posteriors_at(fit.level(), &draws);
+    if fit.data().structure.mixed.is_some() && fit.data().kind() != Kind::Values {
+        for (name, source) in [("ratio", "mean"), ("ratio_lower", "lower"), ("ratio_upper", "upper")] {
+            let ratios: Vec<f64> = table.numbers(source)?.iter().map(|value| value.exp()).collect();
+            table = table.with_numbers(name, ratios);
+        }
+    }
+    (!draws.is_empty()).then_some(table)
 }
 
 /// The mean of each covariate over a unit's rows.
@@ -48,8 +68,12 @@ pub fn unit_covariates(data: &Dataset, unit: usize) -> Vec<f64> {
     sums.into_iter().map(|sum| sum / rows).collect()
 }
 
-/// The variance between units that the covariates account for, over that plus the population's own.
+/// The variance between units that the covariates account for, over that plus the population's own. In a
+/// mixed model they belong to the rows, so there is none.
 pub fn share_explained(fit: &Record) -> Option<Interval> {
+    if fit.data().structure.mixed.is_some() {
+        return None;
+    }
     let (data, width) = (fit.data(), fit.data().structure.covariates.as_ref()?.width());
     let (mut mean, mut squares) = (DVector::zeros(width), DMatrix::zeros(width, width));
     for unit in 0..data.units() {

@@ -5,7 +5,7 @@ mod variables;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Dataset, laws::Words};
+use crate::data::{Dataset, Mixed, laws::Words};
 use crate::diagnostics::{Diagnoser, Summary};
 use crate::measurement::direct::DirectScorer;
 use crate::measurement::items::ItemScorer;
@@ -69,7 +69,7 @@ impl Record {
     /// A record with no draws yet. `options` are what was asked for, with the seed and the number of chains.
     pub fn new(data: Dataset, options: FitOptions, model: Model) -> Result<Self> {
         data.check()?;
-        options.presentation.check(data.kind(), data.units())?;
+        options.presentation.check(&data)?;
         let width = data.structure.covariates.as_ref().map_or(0, |covariates| covariates.width());
         let (sizes, chains) = (data.group_sizes(), options.chains.unwrap_or(0));
         require!(
@@ -143,7 +143,7 @@ impl Record {
 
     /// The map to the scale on which it is shown.
     pub fn transform(&self) -> Transform {
-        self.options.presentation.transform(self.data.kind())
+        self.options.presentation.transform(&self.data)
     }
 
     /// The level of its intervals.
@@ -153,17 +153,17 @@ impl Record {
 
     /// What to call things, on the scale that is modelled.
     pub fn words(&self) -> Words {
-        self.options.presentation.words(self.data.kind())
+        self.options.presentation.words(&self.data)
     }
 
     /// What to call a latent value on the scale that is shown.
     pub fn natural_name(&self) -> &'static str {
-        self.options.presentation.natural_name(self.data.kind())
+        self.options.presentation.natural_name(&self.data)
     }
 
     /// Whether a latent value of zero means no effect.
     pub fn has_null(&self) -> bool {
-        self.options.presentation.has_null(self.data.kind())
+        self.options.presentation.has_null(&self.data)
     }
 
     /// The model that the options came to.
@@ -322,7 +322,8 @@ impl Record {
         require!(
             own.covariates.as_ref().map(|own| &own.coding) == given.covariates.as_ref().map(|given| &given.coding)
                 && self.data.group_names() == data.group_names()
-                && own.nesting.is_some() == given.nesting.is_some(),
+                && own.nesting.is_some() == given.nesting.is_some()
+                && own.mixed.as_ref().map(Mixed::outline) == given.mixed.as_ref().map(Mixed::outline),
             "these data must have the run's covariates, groups and nesting"
         );
         match (data.observations.responses(), self.data.observations.responses(), &self.model.test) {

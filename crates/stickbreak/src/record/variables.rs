@@ -44,6 +44,7 @@ pub(crate) struct Layout {
     first_parameter: usize,
     coefficients: usize,
     has_residual: bool,
+    arms: usize,
     items: ItemLayout,
 }
 
@@ -67,7 +68,10 @@ impl Layout {
         let first_parameter = names.len();
         let terms = data.structure.covariates.iter().flat_map(|covariates| covariates.names());
         names.extend(terms.map(|term| format!("coefficient[{term}]")));
-        names.extend(model.residual_scale.map(|_| "residual_sd".into()));
+        let arms = data.arms().map_or(&[][..], |arms| &arms.levels);
+        let has_residual = model.residual_scale.is_some() && arms.is_empty();
+        names.extend(has_residual.then(|| "residual_sd".into()));
+        names.extend(arms.iter().map(|arm| in_group("residual_sd", Some(arm))));
         let mut items = ItemLayout::default();
         if let (Some(responses), Some(test)) = (data.observations.responses(), &model.test) {
             for (item, model) in responses.items().iter().zip(&test.model.0) {
@@ -115,7 +119,8 @@ impl Layout {
             has_groups: !groups.is_empty(),
             first_parameter,
             coefficients: model.coefficients.len(),
-            has_residual: model.residual_scale.is_some(),
+            has_residual,
+            arms: arms.len(),
             items,
         }
     }
@@ -150,8 +155,8 @@ impl Layout {
         } else {
             describe(&populations[0].atoms, self.fixed_moments);
         }
-        let Parameters { items, coefficients, residual_sd, departures } = parameters;
-        values.extend(coefficients.iter().chain(self.has_residual.then_some(residual_sd)));
+        let Parameters { items, coefficients, residual_sd, arm_sds, departures } = parameters;
+        values.extend(coefficients.iter().chain(self.has_residual.then_some(residual_sd)).chain(arm_sds));
         values.extend(items.iter().flat_map(|item| &item.thresholds));
         values.extend(items[..self.items.slopes].iter().map(|item| item.discrimination));
         values.extend(
@@ -167,6 +172,7 @@ impl Layout {
         let mut rest = &values[self.first_parameter..];
         let mut take = |count: usize| rest.split_off(..count).unwrap_or_default();
         let (coefficients, residual) = (take(self.coefficients).to_vec(), take(self.has_residual.into()));
+        let arm_sds = take(self.arms).to_vec();
         let thresholds: Vec<_> = self.items.thresholds.iter().map(|&count| take(count).to_vec()).collect();
         let slopes = take(self.items.slopes);
         let item = |(index, thresholds): (usize, Vec<f64>)| Item {
@@ -183,6 +189,6 @@ impl Layout {
             departures[group][item] =
                 Departure { shift: shifts[index], ln_ratio: ratios.get(index).map_or(0.0, |ratio| ratio.ln()) };
         }
-        Parameters { items, coefficients, residual_sd: residual.first().copied().unwrap_or(0.0), departures }
+        Parameters { items, coefficients, residual_sd: residual.first().copied().unwrap_or(0.0), arm_sds, departures }
     }
 }

@@ -1,6 +1,7 @@
 //! Simulated tests and trials with their truth, losses against that truth, and whole studies.
 
 mod loss;
+mod people;
 mod shape;
 pub mod study;
 mod test;
@@ -13,12 +14,12 @@ pub use shape::Shape;
 pub use test::{ReliabilityBy, Test};
 pub use trial::Trial;
 
-use crate::data::Dataset;
+use crate::data::{Dataset, OutcomeFamily};
 use crate::options::ItemModel;
 use crate::table::Table;
 use crate::{
     Result,
-    flag::{CATEGORIES, INFORMATIVENESS, ITEMS, MEAN, MODEL, RELIABILITY, SITE_SIZE, SIZE_CV, SPREAD, UNITS},
+    flag::{CATEGORIES, FAMILY, INFORMATIVENESS, ITEMS, MEAN, MODEL, RELIABILITY, SITE_SIZE, SIZE_CV, SPREAD, UNITS},
     limits, require,
 };
 
@@ -37,6 +38,8 @@ pub enum Kind {
     Irt,
     /// The estimated effects at the sites of a trial
     Effects,
+    /// The people at the sites of a trial, a row each
+    Mixed,
 }
 
 /// Everything that decides a simulated data set, apart from the seed.
@@ -84,6 +87,9 @@ pub struct Design {
     /// The informativeness index to reach, by the spread or, if that is given, by the sites' sizes
     #[cfg_attr(feature = "clap", arg(long, help_heading = "A trial"))]
     pub informativeness: Option<f64>,
+    /// For mixed, the law of the outcome (default: gaussian)
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "A trial"))]
+    pub family: Option<OutcomeFamily>,
 }
 
 /// What the units were measured with.
@@ -123,18 +129,19 @@ impl Design {
             self.reliability.is_some(),
             self.reliability_by.is_some(),
         ];
+        require!(self.family.is_none() || self.kind == Kind::Mixed, "{FAMILY} is for mixed only");
         match self.kind {
             Kind::Irt => {
                 require!(
                     trial == [None; 5],
-                    "{MEAN}, {SPREAD}, {SITE_SIZE}, {SIZE_CV} and {INFORMATIVENESS} are for effects, not irt"
+                    "{MEAN}, {SPREAD}, {SITE_SIZE}, {SIZE_CV} and {INFORMATIVENESS} are for a trial, not irt"
                 );
                 test::check(self)
             }
-            Kind::Effects => {
+            Kind::Effects | Kind::Mixed => {
                 require!(
                     of_test == [false; 4],
-                    "{MODEL}, {ITEMS}, {CATEGORIES} and {RELIABILITY} are for irt, not effects"
+                    "{MODEL}, {ITEMS}, {CATEGORIES} and {RELIABILITY} are for irt, not a trial"
                 );
                 trial::check(self)
             }
@@ -148,7 +155,7 @@ impl Design {
         let values = (0..self.units()).map(|_| self.shape.draw(random)).collect();
         match self.kind {
             Kind::Irt => test::simulate(self, values, seed),
-            Kind::Effects => trial::simulate(self, values, seed),
+            Kind::Effects | Kind::Mixed => trial::simulate(self, values, seed),
         }
     }
 }
@@ -158,7 +165,7 @@ impl Simulation {
         Table::default().with_counts("id", 1..=self.truth.len())
     }
 
-    /// The data as `irt` and `effects` read them: `id` and the items, or `id, yi, vi`.
+    /// The data as the commands read them: `id` and the items; `id, yi, vi`; or `site, treated, pretest, y`.
     pub fn data_table(&self) -> Table {
         use crate::data::Observations::{Estimates, Responses};
         match &self.data.observations {
@@ -169,7 +176,7 @@ impl Simulation {
                 .ids()
                 .with_numbers("yi", pairs.iter().map(|pair| pair[0]))
                 .with_numbers("vi", pairs.iter().map(|pair| pair[1])),
-            _ => self.ids(),
+            _ => people::table(&self.data),
         }
     }
 

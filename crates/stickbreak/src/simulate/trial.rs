@@ -1,11 +1,12 @@
 //! Multisite trials that are aimed at an informativeness index.
 //!
 //! The outcome has variance 1 and half of each site is treated, so a site of n people has sampling variance 4 / n.
+//! So has a count with mean 1, about; and a binary outcome has about 16 / n.
 
 use serde::Serialize;
 
-use super::{Design, INSTRUMENT, Instrument, NOISE, Simulation};
-use crate::data::Observations;
+use super::{Design, INSTRUMENT, Instrument, Kind, NOISE, Simulation, people};
+use crate::data::{Observations, OutcomeFamily};
 use crate::numerics::random::{self, stream};
 use crate::numerics::solve::Search;
 use crate::words::figure;
@@ -64,7 +65,8 @@ pub(super) fn simulate(design: &Design, values: Vec<f64>, seed: u64) -> Result<S
     let mut share = || if variation < 1e-12 { 1.0 } else { variation * random::gamma(random, 1.0 / variation) };
     let shares: Vec<f64> = values.iter().map(|_| share()).collect();
     let sizes = |mean: f64| shares.iter().map(move |share| (share * mean).round().clamp(SIZES[0], SIZES[1]));
-    let noise = |mean: f64| (sizes(mean).map(|size| (4.0 / size).ln()).sum::<f64>() / shares.len() as f64).exp();
+    let each = if design.family == Some(OutcomeFamily::Binomial) { 16.0 } else { 4.0 };
+    let noise = |mean: f64| (sizes(mean).map(|size| (each / size).ln()).sum::<f64>() / shares.len() as f64).exp();
     let index = |spread: f64, mean: f64| spread * spread / (spread * spread + noise(mean));
     let usual_size = design.site_size.unwrap_or(80.0);
     let (spread, mean_size) = match (design.informativeness, stated_spread(design)) {
@@ -89,9 +91,14 @@ pub(super) fn simulate(design: &Design, values: Vec<f64>, seed: u64) -> Result<S
     let mean = design.mean.unwrap_or(own_mean);
     let truth: Vec<f64> = values.iter().map(|value| mean + spread * (value - own_mean) / own_variance.sqrt()).collect();
     let random = &mut stream(seed, &[NOISE]);
-    let estimate = |(effect, size): (&f64, f64)| [effect + (4.0 / size).sqrt() * random::normal(random), 4.0 / size];
-    let data = Observations::Estimates(truth.iter().zip(sizes(mean_size)).map(estimate).collect()).into();
-    let sizes = sizes(mean_size).map(|size| size as usize).collect();
+    let sizes: Vec<usize> = sizes(mean_size).map(|size| size as usize).collect();
+    let data = if design.kind == Kind::Mixed {
+        people::simulate(design.family.unwrap_or_default(), &truth, &sizes, random)?
+    } else {
+        let noises = sizes.iter().map(|&size| 4.0 / size as f64);
+        let estimate = |(effect, noise): (&f64, f64)| [effect + noise.sqrt() * random::normal(random), noise];
+        Observations::Estimates(truth.iter().zip(noises).map(estimate).collect()).into()
+    };
     let trial = Trial { mean, spread, informativeness: index(spread, mean_size), sizes };
     Ok(Simulation { data, truth, instrument: Instrument::Trial(trial) })
 }

@@ -5,22 +5,33 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::Direct;
+use super::ladder::Ladder;
 use crate::numerics::vector::{Block, EXP_LIMIT, LANES, Vector, dot, exp, splat, vectorised};
 use crate::population::{Atom, Columns};
 
 /// Blocks in one slice of a pass over all curves, so that the columns of every atom stay in the cache.
 const SLICE: usize = 32;
+/// A ladder ignores what is far below its curves' peaks, so it serves only units whose log likelihood under the
+/// population is within this of theirs.
+const NEAR_PEAK: f64 = -10.0;
+/// It costs as much as this many columns to make.
+const LADDER_COST: usize = 3;
 
 impl Direct {
     /// All curves as columns, scaled for populations like this one, for kernels that are first moved by `shift`.
     pub fn columns(&self, atoms: &[Atom], shift: f64) -> Slice<'_> {
-        Slice::new(self, 0..self.counts.len(), atoms, shift)
+        Slice::new(self, 0..self.counts.len(), atoms, shift).with_ladders()
     }
 
     /// The same with no shift, a few hundred curves at a time.
     pub fn slices<'a>(&'a self, atoms: &'a [Atom]) -> impl Iterator<Item = Slice<'a>> {
         let blocks = self.counts.len();
         (0..blocks).step_by(SLICE).map(move |first| Slice::new(self, first..blocks.min(first + SLICE), atoms, 0.0))
+    }
+
+    /// Those slices, ready to give a column for each of the atoms.
+    pub fn pass<'a>(&'a self, atoms: &'a [Atom]) -> impl Iterator<Item = Slice<'a>> {
+        self.slices(atoms).map(|slice| if atoms.len() > LADDER_COST { slice.with_ladders() } else { slice })
     }
 }
 
@@ -30,13 +41,30 @@ pub(crate) struct Slice<'a> {
     pub(super) blocks: Range<usize>,
     pub(super) ln_scales: Vec<Block>,
     shift: f64,
+    /// For each block; or none at all.
+    ladders: Vec<Option<Ladder>>,
 }
 
 impl<'a> Slice<'a> {
     fn new(direct: &'a Direct, blocks: Range<usize>, atoms: &[Atom], shift: f64) -> Self {
-        let mut slice = Self { direct, ln_scales: vec![Block([f64::MIN; LANES]); blocks.len()], blocks, shift };
+        let ln_scales = vec![Block([f64::MIN; LANES]); blocks.len()];
+        let mut slice = Self { direct, ln_scales, blocks, shift, ladders: Vec::new() };
         vectorised!(simd => slice.find_scales(simd, atoms));
         slice
+    }
+
+    fn with_ladders(mut self) -> Self {
+        #[inline(always)]
+        fn build<S: Simd>(simd: S, slice: &mut Slice) {
+            for (block, ln_scale) in slice.blocks.clone().zip(&slice.ln_scales) {
+                let Some(curves) = slice.direct.curves.block(block) else { return };
+                let noise = curves.seen(slice.direct.setting(block, splat(simd, 0.0), splat(simd, 0.0))).noise;
+                let is_near = ln_scale.load(simd).reduce_min() > NEAR_PEAK;
+                slice.ladders.push(if is_near { Ladder::new(&curves, noise) } else { None });
+            }
+        }
+        vectorised!(simd => build(simd, &mut self));
+        self
     }
 
     /// The number of curves.
@@ -47,12 +75,13 @@ impl<'a> Slice<'a> {
     /// A scale need only be near the best exponent, so the first atom usually settles it.
     #[inline(always)]
     fn find_scales<S: Simd>(&mut self, simd: S, atoms: &[Atom]) {
+        let enough = if self.direct.has_closed_form() { -50.0 } else { NEAR_PEAK };
         for (block, ln_scale) in self.blocks.clone().zip(&mut self.ln_scales) {
             for atom in atoms {
                 let (mean, variance) = (splat(simd, atom.mean + self.shift), splat(simd, atom.variance));
                 let best = ln_scale.load(simd).max(self.direct.integral::<S, false>(block, mean, variance).exponent);
                 ln_scale.store(best);
-                if best.reduce_min() > -50.0 {
+                if best.reduce_min() > enough {
                     break;
                 }
             }
@@ -72,7 +101,15 @@ impl<'a> Slice<'a> {
             return;
         }
         for ((block, ln_scale), entry) in entries {
-            let integral = self.direct.integral::<S, false>(block, splat(simd, mean), splat(simd, variance));
+            let (mean, variance) = (splat(simd, mean), splat(simd, variance));
+            if let Some(Some(ladder)) = self.ladders.get(block - self.blocks.start)
+                && let Some(curves) = self.direct.curves.block(block)
+                && let Some(integral) = ladder.integral(curves.seen(self.direct.setting(block, mean, variance)))
+            {
+                entry.store(integral * exp(-ln_scale.load(simd)));
+                continue;
+            }
+            let integral = self.direct.integral::<S, false>(block, mean, variance);
             entry.store(exp_or_zero(integral.exponent - ln_scale.load(simd)) * integral.factor);
         }
     }

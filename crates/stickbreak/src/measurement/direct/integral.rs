@@ -8,9 +8,9 @@ use fearless_simd::prelude::*;
 use crate::numerics::vector::{Block, LANES, Vector, exp, ln, splat};
 
 /// Whatever the width of the integrand, its edge needs nodes no further apart than this.
-const WIDEST_SPACING: f64 = 0.5;
+pub(super) const WIDEST_SPACING: f64 = 0.5;
 /// Enough for a kernel whose standard deviation is 300 logits.
-const MOST_NODES: usize = 4_000;
+pub(super) const MOST_NODES: usize = 4_000;
 /// The nodes end where the integrand is this share of its peak.
 const LAST_NODE: f64 = 1e-8;
 

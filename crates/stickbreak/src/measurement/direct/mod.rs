@@ -1,12 +1,18 @@
 //! Everything but a test: likelihoods that are integrated unit by unit.
 //!
-//! Given the coefficients and the residual spread, a unit's rows ([`UnitRows`]) reduce to one curve ([`Direct`]).
+//! Given the coefficients and the residual spread, a unit's rows ([`Reduction`]) reduce to one curve ([`Direct`]).
 
 mod calibrate;
+mod coefficients;
 mod columns;
 mod compress;
 mod counts;
+mod eight;
 mod integral;
+mod ladder;
+mod logistic;
+mod mixed;
+mod reduction;
 mod rows;
 mod scorer;
 mod tabulated;
@@ -15,26 +21,24 @@ mod tests;
 
 use std::sync::Arc;
 
+pub(crate) use coefficients::{Coefficients, Local, quick_fit};
 pub(crate) use columns::Slice;
 use fearless_simd::prelude::*;
-pub(crate) use rows::{Evidence, Kernel, UnitRows};
+pub(crate) use mixed::level;
+pub(crate) use reduction::{Kernel, Reduction, arrange};
+pub(crate) use rows::UnitRows;
 pub(crate) use scorer::DirectScorer;
 
 use crate::data::laws::{Law, Shortcut};
-use crate::numerics::normal::LN_SQRT_TAU;
+use crate::numerics::normal::{self, LN_SQRT_TAU};
 use crate::numerics::vector::{Block, LANES, Vector, flat, flat_mut, ln, pack, splat, vectorised};
 use counts::Counts;
+use eight::Curves;
 use integral::{Integral, Setting};
-use tabulated::{Tabulated, Tabulation};
+use tabulated::Tabulation;
 
-/// How each likelihood is worked out.
-#[derive(Debug, Clone)]
-enum Curves {
-    /// From its rough estimate alone.
-    Normal,
-    Counts(Vec<Counts>),
-    Tabulated(Vec<Tabulated>),
-}
+/// The variance of the estimate of a unit whose rows say nothing about its latent value.
+pub(crate) const BLANK: f64 = 1e150;
 
 /// Likelihoods of a latent value, and how many units have each.
 #[derive(Debug, Clone)]
@@ -80,13 +84,15 @@ impl Direct {
     fn of_rows(law: &dyn Law, numbers: &[f64], counts: &[u32], blur: f64) -> Self {
         let rows = || numbers.chunks_exact(law.width());
         let mut rough: Vec<_> = rows().map(|row| law.rough(row)).collect();
-        let is_binomial = match law.shortcut() {
+        match law.shortcut() {
             Some(Shortcut::Normal) => {
                 rough.iter_mut().for_each(|pair| pair[1] += blur);
-                return Self::of_estimates(&rough, counts);
+                Self::of_estimates(&rough, counts)
             }
-            Some(Shortcut::Binomial) => true,
-            Some(Shortcut::Poisson) => false,
+            Some(Shortcut::Binomial | Shortcut::Poisson) => {
+                let pairs = numbers.as_chunks().0;
+                Self::of_counts(law, pairs, |row| law.ln_constant(&pairs[row]), counts)
+            }
             None => {
                 let tabulate = |(row, &[estimate, noise]): (&[f64], &[f64; 2])| {
                     let mut found = Tabulation::new([estimate; 2], noise.recip(), |places| {
@@ -96,11 +102,17 @@ impl Direct {
                     found.ln_constant += law.ln_constant(row);
                     found
                 };
-                return Self::of_tables(rows().zip(&rough).map(tabulate), counts);
+                Self::of_tables(rows().zip(&rough).map(tabulate), counts)
             }
-        };
-        let blocks = numbers.as_chunks().0.chunks(LANES).map(|pairs| Counts::new(is_binomial, pairs)).collect();
-        let constants = rows().zip(&rough).map(|(row, rough)| law.ln_constant(row) + law.curve(row, rough[0])[0]);
+        }
+    }
+
+    /// Binomial or Poisson rows. `constant` gives the part of each log likelihood that is not in the law's curve.
+    fn of_counts(law: &dyn Law, pairs: &[[f64; 2]], constant: impl Fn(usize) -> f64, counts: &[u32]) -> Self {
+        let is_binomial = law.shortcut() == Some(Shortcut::Binomial);
+        let rough: Vec<_> = pairs.iter().map(|pair| law.rough(pair)).collect();
+        let constants = (0..pairs.len()).map(|row| constant(row) + law.curve(&pairs[row], rough[row][0])[0]);
+        let blocks = pairs.chunks(LANES).map(|pairs| Counts::new(is_binomial, pairs)).collect();
         Self::new(Curves::Counts(blocks), &rough, constants.collect(), counts)
     }
 
@@ -116,20 +128,8 @@ impl Direct {
 
     /// These curves alone, each at this rough estimate and with this many units.
     fn subset(&self, places: &[usize], rough: &[[f64; 2]], counts: &[u32]) -> Self {
-        let curves = match &*self.curves {
-            Curves::Normal => Curves::Normal,
-            Curves::Counts(blocks) => {
-                let gather = |places: &[usize]| {
-                    Counts::gathered(|lane| {
-                        let place = places[lane.min(places.len() - 1)];
-                        (&blocks[place / LANES], place % LANES)
-                    })
-                };
-                Curves::Counts(places.chunks(LANES).map(gather).collect())
-            }
-            Curves::Tabulated(tables) => Curves::Tabulated(places.iter().map(|&place| tables[place].clone()).collect()),
-        };
-        Self::new(curves, rough, places.iter().map(|&place| self.ln_constants.0[place]).collect(), counts)
+        let constants = places.iter().map(|&place| self.ln_constants.0[place]).collect();
+        Self::new(self.curves.subset(places), rough, constants, counts)
     }
 
     /// The number of curves.
@@ -157,6 +157,13 @@ impl Direct {
         (0..self.len()).map(|place| [&self.rough[0], &self.rough[1], &self.counts].map(|values| flat(values)[place]))
     }
 
+    /// The rough estimates of one block, with a kernel for each.
+    #[inline(always)]
+    fn setting<S: Simd>(&self, block: usize, mean: Vector<S>, variance: Vector<S>) -> Setting<S> {
+        let (rough, noise) = (self.rough[0][block].load(mean.simd), self.rough[1][block].load(mean.simd));
+        Setting { rough, noise, mean, variance }
+    }
+
     /// The curves of one block against a kernel for each.
     #[inline(always)]
     fn integral<S: Simd, const DERIVATIVES: bool>(
@@ -165,16 +172,10 @@ impl Direct {
         mean: Vector<S>,
         variance: Vector<S>,
     ) -> Integral<S> {
-        let (rough, noise) = (self.rough[0][block].load(mean.simd), self.rough[1][block].load(mean.simd));
-        let setting = Setting { rough, noise, mean, variance };
-        match &*self.curves {
-            Curves::Normal => integral::of_normal::<S, DERIVATIVES>(setting),
-            Curves::Counts(blocks) => integral::of_curve::<S, DERIVATIVES>(&blocks[block], setting),
-            Curves::Tabulated(tables) => {
-                let lanes: [_; LANES] =
-                    std::array::from_fn(|lane| &tables[(block * LANES + lane).min(tables.len() - 1)]);
-                integral::of_curve::<S, DERIVATIVES>(&lanes, setting)
-            }
+        let setting = self.setting(block, mean, variance);
+        match self.curves.block(block) {
+            None => integral::of_normal::<S, DERIVATIVES>(setting),
+            Some(curves) => curves.integral::<S, DERIVATIVES>(setting),
         }
     }
 
@@ -205,13 +206,9 @@ impl Direct {
             let [rough, noise] = direct.rough_at(place);
             let (rough, noise, variance) = (splat(simd, rough), splat(simd, noise), splat(simd, variance));
             let setting = Setting { rough, noise, mean: means.load(simd), variance };
-            let Integral { exponent, factor, pair } = match &*direct.curves {
-                Curves::Normal => integral::of_normal::<S, true>(setting),
-                Curves::Counts(blocks) => integral::of_curve::<S, true>(
-                    &Counts::gathered(|_| (&blocks[place / LANES], place % LANES)),
-                    setting,
-                ),
-                Curves::Tabulated(tables) => integral::of_curve::<S, true>(&[&tables[place]; LANES], setting),
+            let Integral { exponent, factor, pair } = match direct.curves.repeated(place) {
+                None => integral::of_normal::<S, true>(setting),
+                Some(curve) => curve.integral::<S, true>(setting),
             };
             let value = exponent + ln(factor) + direct.ln_constants.0[place];
             [Block(value.to_array()), Block(pair[0].to_array()), Block(pair[1].to_array())]
@@ -221,21 +218,15 @@ impl Direct {
 
     /// Turns increasing probabilities into quantiles of one curve times a kernel, whose moments are known.
     fn quantiles(&self, place: usize, kernel: [f64; 2], moments: [f64; 2], levels: &mut [f64]) {
-        let rough = self.rough_at(place)[0];
-        match &*self.curves {
-            Curves::Counts(blocks) if moments[1] > 0.0 => {
-                let counts = Counts::gathered(|_| (&blocks[place / LANES], place % LANES));
-                vectorised!(simd => integral::quantiles(simd, &counts, rough, kernel, moments, levels));
-            }
-            Curves::Tabulated(tables) if moments[1] > 0.0 => {
-                vectorised!(simd => integral::quantiles(simd, &[&tables[place]; LANES], rough, kernel, moments, levels));
-            }
-            Curves::Normal | Curves::Counts(_) | Curves::Tabulated(_) => {
-                let sd = moments[1].max(0.0).sqrt();
-                levels
-                    .iter_mut()
-                    .for_each(|level| *level = moments[0] + sd * crate::numerics::normal::quantile(*level));
-            }
-        }
+        let Some(curve) = self.curves.repeated(place).filter(|_| moments[1] > 0.0) else {
+            let sd = moments[1].max(0.0).sqrt();
+            return levels.iter_mut().for_each(|level| *level = moments[0] + sd * normal::quantile(*level));
+        };
+        let stretch = curve.stretches().0[0];
+        let [kernel, moments] =
+            [kernel, moments].map(|[mean, variance]| [mean * stretch, variance * stretch * stretch]);
+        let rough = self.rough_at(place)[0] * stretch;
+        vectorised!(simd => integral::quantiles(simd, &curve, rough, kernel, moments, levels));
+        levels.iter_mut().for_each(|level| *level /= stretch);
     }
 }

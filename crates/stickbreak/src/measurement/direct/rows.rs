@@ -1,15 +1,13 @@
-//! The rows of some units, and what they say given the coefficients and the residual spread.
+//! The rows of some units of effects, and what they say given the coefficients and the residual spread.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use nalgebra::{DMatrix, DVector};
-
+use super::reduction::{Evidence, Kernel, Pull, Reduction};
 use super::tabulated::Tabulation;
 use super::{Curves, Direct};
 use crate::data::Dataset;
 use crate::measurement::Parameters;
-use crate::model::Model;
 use crate::numerics::normal::LN_SQRT_TAU;
 use crate::numerics::slices::dot;
 use crate::numerics::vector::{Block, LANES, flat};
@@ -21,41 +19,6 @@ const HERMITE: [[f64; 2]; LANES / 2] = [
     [2.802_485_861_287_542, 0.009_635_220_120_788],
     [4.144_547_186_125_894, 0.000_112_614_538_375],
 ];
-
-/// The atom that one unit belongs to.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Kernel {
-    pub mean: f64,
-    pub variance: f64,
-    /// Whether it takes part in a shift of the population.
-    pub is_shifted: bool,
-}
-
-/// A log likelihood with its gradient and information in the coefficients and, last, a shift of the population.
-pub(crate) struct Evidence {
-    pub ln_likelihood: f64,
-    pub gradient: DVector<f64>,
-    /// Only the lower triangle is filled.
-    pub information: DMatrix<f64>,
-}
-
-impl Evidence {
-    /// No evidence yet, on so many coefficients.
-    pub fn none(coefficients: usize) -> Self {
-        let size = coefficients + 1;
-        Self { ln_likelihood: 0.0, gradient: DVector::zeros(size), information: DMatrix::zeros(size, size) }
-    }
-
-    /// Adds a term whose predictor has this gradient in the parameters.
-    fn add(&mut self, direction: &[f64], gradient: f64, information: f64) {
-        let columns = self.information.as_mut_slice().chunks_exact_mut(direction.len());
-        for (place, (column, total)) in columns.zip(self.gradient.as_mut_slice()).enumerate() {
-            *total += gradient * direction[place];
-            let factor = information * direction[place];
-            column[place..].iter_mut().zip(&direction[place..]).for_each(|(entry, along)| *entry += factor * along);
-        }
-    }
-}
 
 /// Units of one population.
 #[derive(Debug, Clone)]
@@ -90,20 +53,9 @@ impl UnitRows {
         Self { rows, starts, counts: counts.to_vec(), design, width: centres.len() }
     }
 
-    /// The same under a model's centres.
-    pub fn under_model(data: &Dataset, model: &Model, units: &[usize], counts: &[u32], blur: f64) -> Self {
-        let centres: Vec<_> = model.coefficients.iter().map(|prior| prior.centre).collect();
-        Self::new(data, units, counts, &centres, blur)
-    }
-
     /// The curves of the rows themselves.
     pub fn rows(&self) -> &Direct {
         &self.rows
-    }
-
-    /// The number of distinct units.
-    pub fn len(&self) -> usize {
-        self.counts.len()
     }
 
     fn rows_of(&self, unit: usize) -> Range<usize> {
@@ -116,26 +68,6 @@ impl UnitRows {
 
     fn offset(&self, row: usize, parameters: &Parameters) -> f64 {
         dot(self.covariates(row), &parameters.coefficients)
-    }
-
-    /// The part that covariates add to a unit's latent value: the mean over its rows.
-    pub fn unit_offset(&self, unit: usize, parameters: &Parameters) -> f64 {
-        let rows = self.rows_of(unit);
-        rows.clone().map(|row| self.offset(row, parameters)).sum::<f64>() / rows.len() as f64
-    }
-
-    /// Each unit's likelihood of what is left of its latent value once its covariates are allowed for.
-    pub fn reduced(&self, parameters: &Parameters) -> Cow<'_, Direct> {
-        if self.starts.is_none() {
-            let offsets = (0..self.len()).map(|row| self.offset(row, parameters));
-            return if self.width == 0 { Cow::Borrowed(&self.rows) } else { Cow::Owned(self.rows.shifted(offsets)) };
-        }
-        Cow::Owned(if self.rows.has_closed_form() {
-            let (pairs, constants): (Vec<_>, _) = (0..self.len()).map(|unit| self.pooled(unit, parameters)).unzip();
-            Direct::new(Curves::Normal, &pairs, constants, &self.counts)
-        } else {
-            Direct::of_tables((0..self.len()).map(|unit| self.tabulated(unit, parameters)), &self.counts)
-        })
     }
 
     /// A row's rough estimate of its unit's value, and its precision.
@@ -184,48 +116,6 @@ impl UnitRows {
         })
     }
 
-    /// The log likelihood when each unit is in this kernel.
-    pub fn ln_likelihood(&self, parameters: &Parameters, kernels: &[Kernel]) -> f64 {
-        let reduced = self.reduced(parameters);
-        flat(&reduced.under(kernels)[0])[..self.len()].iter().sum::<f64>() + reduced.ln_constants.1
-    }
-
-    /// Adds that to `evidence`, with its derivatives. Those are exact but for the rows within a unit of counts.
-    pub fn add_evidence(&self, parameters: &Parameters, kernels: &[Kernel], evidence: &mut Evidence) {
-        let reduced = self.reduced(parameters);
-        let found = reduced.under(kernels);
-        let (mut direction, mut within) = (vec![0.0; self.width + 1], vec![0.0; self.width + 1]);
-        let (mut scratch, mut pulls) = (Vec::new(), Vec::new());
-        evidence.ln_likelihood += reduced.ln_constants.1;
-        for (unit, kernel) in kernels.iter().enumerate() {
-            let ([value, gradient, information], rows) =
-                ([0, 1, 2].map(|part| flat(&found[part])[unit]), self.rows_of(unit));
-            direction[..self.width].copy_from_slice(self.covariates(rows.start));
-            if rows.len() > 1 && self.width > 0 {
-                // Covariates split into their weighted mean, which competes with the unit's value, and the rest.
-                let variance = kernel.variance * (1.0 - kernel.variance * information).max(0.0);
-                let posterior = [kernel.mean + kernel.variance * gradient, variance];
-                self.pulls(rows.clone(), parameters, kernel, posterior, &mut scratch, &mut pulls);
-                let total = pulls.iter().map(|pull| pull[1]).sum::<f64>().max(f64::MIN_POSITIVE);
-                direction.fill(0.0);
-                for (row, pull) in rows.clone().zip(&pulls) {
-                    direction
-                        .iter_mut()
-                        .zip(self.covariates(row))
-                        .for_each(|(mean, value)| *mean += pull[1] / total * value);
-                }
-                for (row, pull) in rows.zip(&pulls) {
-                    let differences = self.covariates(row).iter().zip(&direction).map(|(value, mean)| value - mean);
-                    within.iter_mut().zip(differences).for_each(|(entry, difference)| *entry = difference);
-                    evidence.add(&within, pull[0], pull[1]);
-                }
-            }
-            direction[self.width] = f64::from(kernel.is_shifted);
-            evidence.ln_likelihood += value;
-            evidence.add(&direction, gradient, information);
-        }
-    }
-
     /// Each row's gradient and information, averaged over a unit's posterior, which has this mean and variance.
     fn pulls(
         &self,
@@ -234,12 +124,11 @@ impl UnitRows {
         kernel: &Kernel,
         [mean, variance]: [f64; 2],
         scratch: &mut Vec<[Block; 3]>,
-        pulls: &mut Vec<[f64; 2]>,
+        pulls: &mut Vec<Pull>,
     ) {
-        pulls.clear();
         if self.rows.has_closed_form() {
             let residuals = rows.map(|row| self.residual(row, parameters));
-            return pulls.extend(residuals.map(|[residual, weight]| [(residual - mean) * weight, weight]));
+            return pulls.extend(residuals.map(|[residual, weight]| pull([(residual - mean) * weight, weight])));
         }
         let rule = |lane: usize| [HERMITE[lane / 2][0] * [-1.0, 1.0][lane % 2], HERMITE[lane / 2][1]];
         let nodes = Block(std::array::from_fn(|lane| mean + variance.sqrt() * rule(lane)[0]));
@@ -253,6 +142,55 @@ impl UnitRows {
         let top = logs.into_iter().fold(f64::MIN, f64::max);
         let weights: [f64; LANES] = std::array::from_fn(|lane| rule(lane)[1] * (logs[lane] - top).exp());
         let total: f64 = weights.iter().sum();
-        pulls.extend(scratch.iter().map(|row| [1, 2].map(|part| dot(&row[part].0, &weights) / total)));
+        pulls.extend(scratch.iter().map(|row| pull([1, 2].map(|part| dot(&row[part].0, &weights) / total))));
     }
+}
+
+impl Reduction for UnitRows {
+    fn len(&self) -> usize {
+        self.counts.len()
+    }
+
+    fn has_closed_form(&self) -> bool {
+        self.rows.has_closed_form()
+    }
+
+    fn unit_offset(&self, unit: usize, parameters: &Parameters) -> f64 {
+        let rows = self.rows_of(unit);
+        rows.clone().map(|row| self.offset(row, parameters)).sum::<f64>() / rows.len() as f64
+    }
+
+    fn reduced(&self, parameters: &Parameters) -> Cow<'_, Direct> {
+        if self.starts.is_none() {
+            let offsets = (0..self.len()).map(|row| self.offset(row, parameters));
+            return if self.width == 0 { Cow::Borrowed(&self.rows) } else { Cow::Owned(self.rows.shifted(offsets)) };
+        }
+        Cow::Owned(if self.rows.has_closed_form() {
+            let (pairs, constants): (Vec<_>, _) = (0..self.len()).map(|unit| self.pooled(unit, parameters)).unzip();
+            Direct::new(Curves::Normal, &pairs, constants, &self.counts)
+        } else {
+            Direct::of_tables((0..self.len()).map(|unit| self.tabulated(unit, parameters)), &self.counts)
+        })
+    }
+
+    fn add_evidence(&self, parameters: &Parameters, kernels: &[Kernel], evidence: &mut Evidence) {
+        let reduced = self.reduced(parameters);
+        let (found, mut scratch, mut pulls) = (reduced.under(kernels), Vec::new(), Vec::new());
+        evidence.ln_likelihood += reduced.ln_constants.1;
+        for (unit, kernel) in kernels.iter().enumerate() {
+            let (integral, rows) = ([0, 1, 2].map(|part| flat(&found[part])[unit]), self.rows_of(unit));
+            pulls.clear();
+            if rows.len() > 1 && self.width > 0 {
+                let posterior = kernel.posterior(integral[1], integral[2]);
+                self.pulls(rows.clone(), parameters, kernel, posterior, &mut scratch, &mut pulls);
+            } else {
+                pulls.push(pull([0.0, 1.0]));
+            }
+            evidence.add_unit(&self.design[rows.start * self.width..], &pulls, integral, kernel.is_shifted);
+        }
+    }
+}
+
+fn pull([gradient, information]: [f64; 2]) -> Pull {
+    Pull { gradient, information, loadings: [0.0, 1.0] }
 }

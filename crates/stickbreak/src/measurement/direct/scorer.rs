@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::columns::Slice;
-use super::{Direct, UnitRows};
+use super::{Direct, Reduction, arrange};
 use crate::data::{Dataset, Patterns};
 use crate::measurement::{Conditional, Draw, Parameters, Scorer};
 use crate::model::Model;
@@ -12,7 +12,7 @@ use crate::population::Atom;
 
 pub(crate) struct DirectScorer {
     /// Each group that has units here, with their rows.
-    groups: Vec<(usize, UnitRows)>,
+    groups: Vec<(usize, Box<dyn Reduction>)>,
     patterns: Patterns,
     is_observed: bool,
 }
@@ -84,7 +84,7 @@ impl DirectScorer {
         let mut counts = &patterns.counts[..];
         let of_group = |units: &[usize]| {
             let counts = counts.split_off(..units.len()).unwrap_or_default();
-            (data.group_of(units[0]), UnitRows::under_model(data, model, units, counts, 0.0))
+            (data.group_of(units[0]), arrange(data, &model.coefficients, (units, counts), 0.0))
         };
         let groups = patterns.examples.chunk_by(|&a, &b| data.group_of(a) == data.group_of(b)).map(of_group).collect();
         Self { groups, patterns, is_observed: data.is_observed() }
@@ -156,6 +156,10 @@ impl Scorer for DirectScorer {
         self.visit(draw, |_, law| {
             of_pattern.push(law.total.ln() + law.ln_scale + law.direct.ln_constants.0[law.place])
         });
+        let mut rest = &mut of_pattern[..];
+        for (_, rows) in &self.groups {
+            rows.add_pooled_parts(&draw.parameters, rest.split_off_mut(..rows.len()).unwrap_or_default());
+        }
         self.patterns.spread(&of_pattern).collect()
     }
 }

@@ -23,6 +23,8 @@ pub(super) struct Tabulated {
     density: f64,
     /// Coefficients of powers of the position within a cell. The first and the last cell go on without end.
     cells: Vec<[f64; 6]>,
+    /// Offsets are those of the latent value times this, which puts them on the scale of a logit.
+    pub stretch: f64,
 }
 
 /// A table with its rough estimate, the variance of that, and the log likelihood there.
@@ -33,6 +35,18 @@ pub(super) struct Tabulation {
 }
 
 impl Tabulation {
+    /// A likelihood that says nothing about the latent value.
+    pub fn blank(ln_constant: f64) -> Self {
+        let table = Tabulated { first: 0.0, density: 1.0, cells: vec![[0.0; 6]], stretch: 1.0 };
+        Self { table, rough: [0.0, super::BLANK], ln_constant }
+    }
+
+    /// This as a curve of the latent value times `stretch`, with more added to its log.
+    pub fn stretched(self, stretch: f64, ln_constant: f64) -> Self {
+        let rough = [self.rough[0] / stretch, self.rough[1] / (stretch * stretch)];
+        Self { table: Tabulated { stretch, ..self.table }, rough, ln_constant: self.ln_constant + ln_constant }
+    }
+
     /// `curve` gives the log likelihood, its gradient and its information at eight places. It bends only within
     /// `bends`, give or take a few logits, and has at most about this much `information`.
     pub fn new(bends: [f64; 2], information: f64, mut curve: impl FnMut(&Block) -> [Block; 3]) -> Self {
@@ -65,7 +79,7 @@ impl Tabulation {
         let before = [value - gradient + 0.5 * bend, gradient - bend, 0.5 * bend, 0.0, 0.0, 0.0];
         let after = [end, end_gradient, 0.5 * end_bend, 0.0, 0.0, 0.0];
         let cells = [before].into_iter().chain(nodes.windows(2).map(|ends| quintic(ends[0], ends[1]))).chain([after]);
-        let mut table = Tabulated { first: lowest - step, density: step.recip(), cells: cells.collect() };
+        let mut table = Tabulated { first: lowest - step, density: step.recip(), cells: cells.collect(), stretch: 1.0 };
         let (mut rough, mut noise) = (lowest + step * best as f64, VAGUE);
         for _ in 0..3 {
             let [_, gradient, information] = table.at(rough);

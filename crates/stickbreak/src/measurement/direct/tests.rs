@@ -105,12 +105,12 @@ fn point_masses_and_far_outliers_keep_their_exact_likelihood() {
 
 #[test]
 fn a_very_wide_kernel_gives_a_perfect_count_half_its_mass() {
-    let scorer = scorer(&Observations::Binomial(vec![[0.0, 1.0], [1.0, 1.0]]));
+    let scorer = scorer(&Observations::Binomial(vec![[0.0, 1.0], [1.0, 1.0], [1.0, 2.0]]));
     let found = scorer.ln_likelihoods(&Draw {
         parameters: Default::default(),
         populations: vec![&[Atom { weight: 1.0, mean: 0.0, variance: 4e4 }]],
     });
-    assert!(found.iter().all(|found| (found - 0.5f64.ln()).abs() < 1e-6), "{found:?}");
+    assert!(found[..2].iter().all(|found| (found - 0.5f64.ln()).abs() < 1e-6), "{found:?}");
 }
 
 #[test]

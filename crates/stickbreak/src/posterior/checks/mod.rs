@@ -7,6 +7,7 @@ mod by_group;
 mod cells;
 mod groupings;
 mod items;
+mod mixed;
 mod on_grid;
 mod outliers;
 mod pairs;
@@ -47,6 +48,9 @@ impl Checks {
             }
             (Some(answers), Some(test)) => {
                 responses::check(answers, &test.model, &fit.thinned(responses::DRAWS), random)
+            }
+            _ if data.units() >= FEWEST_UNITS && data.structure.mixed.is_some() => {
+                [vec![outliers::check(fit)], mixed::checks(fit, random)].concat()
             }
             _ if data.units() >= FEWEST_UNITS => vec![outliers::check(fit), spread::check(fit, random)],
             _ => Vec::new(),

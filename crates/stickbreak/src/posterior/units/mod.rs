@@ -5,7 +5,7 @@
 
 pub mod draws;
 mod ensemble;
-mod plausible;
+pub(super) mod plausible;
 mod tally;
 
 use rand::seq::SliceRandom;
@@ -200,7 +200,10 @@ fn with_observations(fit: &Record, table: Table, data: &Dataset, patterns: &Patt
     };
     let shrinkages: Vec<_> = patterns.examples.iter().map(shrinkage).collect();
     table
-        .with_numbers("estimate", own.iter().map(|own| own.residual + own.offset))
-        .with_numbers("se", own.iter().map(|own| own.noise.sqrt()))
+        .with_numbers(
+            "estimate",
+            own.iter().map(|own| if own.is_informed() { own.residual + own.offset } else { f64::NAN }),
+        )
+        .with_numbers("se", own.iter().map(|own| if own.is_informed() { own.noise.sqrt() } else { f64::NAN }))
         .with_numbers("shrinkage", patterns.spread(&shrinkages))
 }

@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use crate::measurement::{Draw, Scorer};
 use crate::numerics::random::{Random, uniform};
 
-pub(super) fn values(scorer: &dyn Scorer, draw: &Draw, random: &mut Random) -> Vec<f64> {
+pub(in crate::posterior) fn values(scorer: &dyn Scorer, draw: &Draw, random: &mut Random) -> Vec<f64> {
     let patterns = scorer.patterns();
     let (mut values, mut ends) = (Vec::with_capacity(patterns.of_unit.len()), Vec::with_capacity(patterns.len()));
     scorer.conditionals(draw, &mut |pattern, conditional| {

@@ -10,7 +10,7 @@ use super::parts::{ChainState, Costs, Group, Measurement, Worker};
 use super::tuning::Tuning;
 use crate::data::Patterns;
 use crate::measurement::Parameters;
-use crate::measurement::direct::{Direct, UnitRows};
+use crate::measurement::direct::{BLANK, Direct, Reduction, arrange, quick_fit};
 use crate::model::{BaseModel, Model};
 use crate::numerics::random::Random;
 use crate::population::{Affine, Atom, BasePrior, Columns, Mixture};
@@ -22,7 +22,7 @@ const LANDMARKS: usize = 128;
 pub(super) struct Rows<'a> {
     record: &'a Record,
     model: &'a Model,
-    rows: Vec<UnitRows>,
+    rows: Vec<Box<dyn Reduction>>,
     groups: Vec<Group>,
     /// The parameters of a quick fit, from which chains start.
     rough: Parameters,
@@ -47,8 +47,13 @@ fn centre(curves: &Direct, variance: f64) -> f64 {
     sum / total
 }
 
+/// The rough estimates of the units whose rows say anything.
+fn estimates(curves: &Direct) -> impl Iterator<Item = [f64; 3]> {
+    curves.rough().filter(|row| row[1] < BLANK)
+}
+
 fn sorted_estimates(curves: &Direct) -> Vec<[f64; 3]> {
-    let mut sorted: Vec<_> = curves.rough().collect();
+    let mut sorted: Vec<_> = estimates(curves).collect();
     sorted.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
     sorted
 }
@@ -67,7 +72,7 @@ fn describe(curves: &Direct) -> Group {
     }
     places.extend((0..LANDMARKS).map(|rank| (2 * rank + 1) * sorted.len() / (2 * LANDMARKS)));
     let landmarks = places.into_iter().map(|place| [sorted[place][0], sorted[place][1]]).collect();
-    Group { units, patterns: sorted.len(), noise, landmarks }
+    Group { units: curves.rough().map(|row| row[2]).sum(), patterns: curves.len(), noise, landmarks }
 }
 
 impl<'a> Rows<'a> {
@@ -77,12 +82,13 @@ impl<'a> Rows<'a> {
         let (mut rows, mut partition, mut counts) = (Vec::new(), Vec::new(), &counts[..]);
         for units in examples.chunk_by(|&a, &b| data.group_of(a) == data.group_of(b)) {
             let counts = counts.split_off(..units.len()).unwrap_or_default();
-            rows.push(UnitRows::under_model(data, model, units, counts, model.blur));
+            rows.push(arrange(data, &model.coefficients, (units, counts), model.blur));
             if let Origin::Partition(clusters) = origin {
                 partition.push(units.iter().map(|&unit| clusters[unit]).collect());
             }
         }
-        let rough = regression::quick_fit(&rows, model);
+        let rough =
+            quick_fit(&rows, &model.coefficients, Parameters::first(data, &model.coefficients, model.residual_scale));
         let groups = rows.iter().map(|rows| describe(&rows.reduced(&rough))).collect();
         let partition = Some(partition).filter(|partition: &Vec<_>| !partition.is_empty());
         Self { record, model, rows, groups, rough, partition, surrogates: Vec::new() }
@@ -102,7 +108,7 @@ impl<'a> Rows<'a> {
                 let logs = atoms.iter().map(|atom| atom.weight * (atom.variance + group.noise).ln());
                 logs.sum::<f64>().exp()
             }
-            None => 0.5 * crate::defaults::DataScale::of(curves.rough().collect()).spread.powi(2),
+            None => 0.5 * crate::defaults::DataScale::of(estimates(curves).collect()).spread.powi(2),
         };
         let mut compressed = curves.compressed(tuning.surrogate_size, detail);
         // Estimates with one variance lie on a line, where the surrogate is accurate as it is.
@@ -122,7 +128,7 @@ impl Measurement for Rows<'_> {
 
     fn costs(&self) -> Costs {
         let data = self.record.data();
-        let is_cheap = self.rows[0].rows().has_closed_form() && data.observations.rows() <= 300;
+        let is_cheap = self.rows[0].has_closed_form() && data.observations.rows() <= 300;
         Costs { rounds: 4.0, surrogate_size: data.units().isqrt().clamp(128, 512), is_cheap }
     }
 
@@ -131,13 +137,13 @@ impl Measurement for Rows<'_> {
     }
 
     fn accepts(&self, own: &Parameters) -> bool {
-        own.coefficients.len() == self.model.coefficients.len()
+        own.coefficients.len() == self.model.coefficients.len() && own.arm_sds.len() == self.rough.arm_sds.len()
     }
 
     fn adopt(&mut self, tuning: &Tuning) {
         let parameters = tuning.parameters.clone().map_or_else(
             || self.rough.clone(),
-            |(coefficients, residual_sd)| Parameters { coefficients, residual_sd, ..Parameters::default() },
+            |(coefficients, residual_sd)| Parameters { coefficients, residual_sd, ..self.rough.clone() },
         );
         self.surrogates.clear();
         for (index, (rows, group)) in self.rows.iter().zip(&mut self.groups).enumerate() {
@@ -169,7 +175,7 @@ impl RowsWorker<'_> {
             visit(&mixture, slice.len());
             mixture.ln_likelihood() + slice.ln_factor().unwrap_or_default()
         };
-        self.curves[group].slices(atoms).map(of_slice).sum()
+        self.curves[group].pass(atoms).map(of_slice).sum()
     }
 }
 
@@ -223,7 +229,7 @@ impl<'a> Worker<'a> for RowsWorker<'a> {
                 }
             }
         }
-        regression::update(rows, model, &labels, state, tuning, random);
+        regression::update(self.shared, &labels, state, tuning, random);
         self.curves.clear();
         true
     }

@@ -3,12 +3,12 @@
 //! The population holds the intercept, so it shifts in the same step. The proposal is the normal that one Newton step
 //! gives (Gamerman 1997). For estimates and values that is the full conditional.
 
-use nalgebra::{Cholesky, DVector, Dyn};
+use nalgebra::DVector;
 use rand::RngExt;
 
-use crate::defaults::DataScale;
+use super::Rows;
 use crate::measurement::Parameters;
-use crate::measurement::direct::{Evidence, Kernel, UnitRows};
+use crate::measurement::direct::{Coefficients, Kernel, Local};
 use crate::model::{BaseModel, Model};
 use crate::numerics::random::{Random, accept, normal, slice};
 use crate::population::{BasePrior, Followers, Population};
@@ -19,125 +19,43 @@ use crate::sampler::tuning::Tuning;
 /// pass where the posterior is far from normal.
 const PERSISTENCES: [f64; 6] = [0.0, 0.0, 0.0, 0.0, 0.7, 0.95];
 
-/// The coefficients' conditional posterior. A position is the coefficients, and then the shift.
-struct Conditional<'a> {
-    rows: &'a [UnitRows],
-    model: &'a Model,
-    kernels: Vec<Vec<Kernel>>,
-    residual_sd: f64,
-    /// The prior mean and variance of the shift.
-    shift: [f64; 2],
+fn propose(from: &Local, persistence: f64, random: &mut Random) -> DVector<f64> {
+    let noise = DVector::from_fn(from.position.len(), |_, _| (1.0 - persistence * persistence).sqrt() * normal(random));
+    from.centre(persistence) + from.factor.l_dirty().tr_solve_lower_triangular_unchecked(&noise)
 }
 
-/// The normal approximation at one position.
-struct Local {
-    position: DVector<f64>,
-    ln_density: f64,
-    newton: DVector<f64>,
-    factor: Cholesky<f64, Dyn>,
+/// The log density at one place, plus that of proposing the other from there.
+fn ln_flow(from: &Local, to: &Local, persistence: f64) -> f64 {
+    let standard = from.factor.l().tr_mul(&(&to.position - from.centre(persistence)));
+    from.ln_density + 0.5 * (from.factor.ln_determinant() - standard.norm_squared() / (1.0 - persistence * persistence))
 }
 
-impl Local {
-    fn centre(&self, persistence: f64) -> DVector<f64> {
-        self.newton.lerp(&self.position, persistence)
+fn step(given: &Coefficients, is_climbing: bool, random: &mut Random) -> Option<DVector<f64>> {
+    let mut from = given.at(given.start())?;
+    if given.rows[0].has_closed_form() {
+        return Some(propose(&from, 0.0, random));
     }
-
-    fn propose(&self, persistence: f64, random: &mut Random) -> DVector<f64> {
-        let noise =
-            DVector::from_fn(self.position.len(), |_, _| (1.0 - persistence * persistence).sqrt() * normal(random));
-        self.centre(persistence) + self.factor.l_dirty().tr_solve_lower_triangular_unchecked(&noise)
+    if is_climbing {
+        from = given.climb(from);
     }
-
-    /// The log density here, plus that of proposing `other` from here.
-    fn ln_flow(&self, other: &Self, persistence: f64) -> f64 {
-        let standard = self.factor.l().tr_mul(&(&other.position - self.centre(persistence)));
-        self.ln_density
-            + 0.5 * (self.factor.ln_determinant() - standard.norm_squared() / (1.0 - persistence * persistence))
-    }
+    let persistence = PERSISTENCES[random.random_range(0..PERSISTENCES.len())];
+    let to = given.at(propose(&from, persistence, random));
+    let to = to.filter(|to| accept(random, ln_flow(to, &from, persistence) - ln_flow(&from, to, persistence)));
+    Some(to.unwrap_or(from).position)
 }
 
-impl Conditional<'_> {
-    fn parameters(&self, position: &DVector<f64>) -> Parameters {
-        let coefficients = position.as_slice()[..position.len() - 1].to_vec();
-        Parameters { coefficients, residual_sd: self.residual_sd, ..Parameters::default() }
-    }
-
-    fn shifted(&self, group: usize, shift: f64) -> Vec<Kernel> {
-        let moved = |kernel: &Kernel| Kernel { mean: kernel.mean + f64::from(kernel.is_shifted) * shift, ..*kernel };
-        self.kernels[group].iter().map(moved).collect()
-    }
-
-    fn at(&self, position: DVector<f64>) -> Option<Local> {
-        let (parameters, last) = (self.parameters(&position), position.len() - 1);
-        let mut evidence = Evidence::none(last);
-        for (group, rows) in self.rows.iter().enumerate() {
-            rows.add_evidence(&parameters, &self.shifted(group, position[last]), &mut evidence);
-        }
-        let Evidence { ln_likelihood: mut ln_density, mut gradient, mut information } = evidence;
-        let priors = self.model.coefficients.iter().map(|prior| [prior.mean, prior.variance]).chain([self.shift]);
-        for (place, [mean, variance]) in priors.enumerate() {
-            ln_density -= 0.5 * (position[place] - mean).powi(2) / variance;
-            gradient[place] -= (position[place] - mean) / variance;
-            information[(place, place)] += variance.recip();
-        }
-        let factor = information.cholesky().filter(|_| ln_density.is_finite())?;
-        Some(Local { newton: &position + factor.solve(&gradient), position, ln_density, factor })
-    }
-
-    /// A Newton step, shortened until it gains.
-    fn climb(&self, from: Local) -> Local {
-        let mut trials =
-            [0.0, 0.7, 0.95, 0.995].into_iter().filter_map(|persistence| self.at(from.centre(persistence)));
-        trials.find(|trial| trial.ln_density > from.ln_density).unwrap_or(from)
-    }
-
-    fn step(&self, start: DVector<f64>, is_climbing: bool, random: &mut Random) -> Option<DVector<f64>> {
-        let mut from = self.at(start)?;
-        if self.rows[0].rows().has_closed_form() {
-            return Some(from.propose(0.0, random));
-        }
-        if is_climbing {
-            from = self.climb(from);
-        }
-        let persistence = PERSISTENCES[random.random_range(0..PERSISTENCES.len())];
-        let to = self.at(from.propose(persistence, random));
-        let to = to.filter(|to| accept(random, to.ln_flow(&from, persistence) - from.ln_flow(to, persistence)));
-        Some(to.unwrap_or(from).position)
-    }
-
-    /// The density is even in the spread, so the slice runs over both signs and has no edge to stick at.
-    fn draw_residual(&self, parameters: &mut Parameters, shift: f64, [scale, width]: [f64; 2], random: &mut Random) {
-        let kernels: Vec<_> = (0..self.rows.len()).map(|group| self.shifted(group, shift)).collect();
-        let drawn = slice(random, self.residual_sd, width, |spread| {
-            parameters.residual_sd = spread.abs();
-            let of_group = |(rows, kernels): (&UnitRows, &Vec<Kernel>)| rows.ln_likelihood(parameters, kernels);
-            self.rows.iter().zip(&kernels).map(of_group).sum::<f64>() - 0.5 * (spread / scale).powi(2)
+/// Draws each residual spread in turn. The density is even in it, so the slice runs over both signs and has no edge to
+/// stick at.
+fn draw_spreads(given: &Coefficients, own: &mut Parameters, shift: f64, [scale, width]: [f64; 2], random: &mut Random) {
+    let kernels: Vec<_> = (0..given.rows.len()).map(|group| given.shifted(group, shift)).collect();
+    for arm in 0..own.residual_sds().len() {
+        let drawn = slice(random, own.residual_sds()[arm], width, |spread| {
+            own.residual_sds_mut()[arm] = spread.abs();
+            let groups = given.rows.iter().zip(&kernels).map(|(rows, kernels)| rows.ln_likelihood(own, kernels));
+            groups.sum::<f64>() - 0.5 * (spread / scale).powi(2)
         });
-        parameters.residual_sd = drawn.abs();
+        own.residual_sds_mut()[arm] = drawn.abs();
     }
-}
-
-fn position_of(coefficients: &[f64]) -> DVector<f64> {
-    DVector::from_iterator(coefficients.len() + 1, coefficients.iter().copied().chain([0.0]))
-}
-
-/// The mode of the coefficients under one wide normal for each group.
-pub(super) fn quick_fit(rows: &[UnitRows], model: &Model) -> Parameters {
-    let (coefficients, residual_sd) = (vec![0.0; model.coefficients.len()], model.residual_scale.unwrap_or(0.0) / 3.0);
-    let start = Parameters { coefficients, residual_sd, ..Parameters::default() };
-    if model.coefficients.is_empty() {
-        return start;
-    }
-    let wide = |rows: &UnitRows| {
-        let [mean, spread] = DataScale::of(rows.reduced(&start).rough().collect()).whole;
-        vec![Kernel { mean, variance: (spread * spread).max(1e-200), is_shifted: true }; rows.len()]
-    };
-    let kernels: Vec<_> = rows.iter().map(wide).collect();
-    let conditional = Conditional { rows, model, residual_sd, shift: [0.0, kernels[0][0].variance], kernels };
-    let mode = conditional
-        .at(position_of(&start.coefficients))
-        .map(|from| (0..5).fold(from, |from, _| conditional.climb(from)));
-    mode.map_or(start, |mode| conditional.parameters(&mode.position))
 }
 
 /// For each group, which atoms shift; and the mean and variance that their prior gives the shift.
@@ -178,8 +96,7 @@ fn shifting(
 }
 
 pub(super) fn update(
-    rows: &[UnitRows],
-    model: &Model,
+    Rows { record, rows, model, rough, .. }: &Rows,
     labels: &[Vec<u32>],
     state: &mut ChainState<Parameters>,
     tuning: &Tuning,
@@ -194,17 +111,20 @@ pub(super) fn update(
         labels.iter().map(kernel).collect()
     };
     let kernels = labels.iter().zip(&state.populations).zip(&shifts).map(of_group).collect();
-    let conditional = Conditional { rows, model, kernels, residual_sd: state.own.residual_sd, shift };
-    let mut position = position_of(&state.own.coefficients);
-    if !model.coefficients.is_empty() {
-        position = conditional.step(position.clone(), tuning.is_climbing(4 * state.sweeps), random).unwrap_or(position);
-    }
+    let given = Coefficients { rows, priors: &model.coefficients, kernels, others: state.own.clone(), shift };
+    let is_climbing = tuning.is_climbing(4 * state.sweeps);
+    let drawn = if model.coefficients.is_empty() { None } else { step(&given, is_climbing, random) };
+    let position = drawn.unwrap_or_else(|| given.start());
     let shift = position[position.len() - 1];
-    state.own = conditional.parameters(&position);
+    state.own = given.parameters(&position);
     if let Some(scale) = model.residual_scale {
-        let count: usize = rows.iter().map(|rows| rows.rows().len()).sum();
-        let typical = tuning.parameters.as_ref().map_or(scale, |(_, spread)| spread.hypot(0.3 * scale));
-        conditional.draw_residual(&mut state.own, shift, [scale, 4.0 * typical / (count as f64).sqrt()], random);
+        let data = record.data();
+        let typical = match data.structure.mixed {
+            Some(_) => rough.residual_sds().iter().sum(),
+            None => tuning.parameters.as_ref().map_or(scale, |(_, spread)| spread.hypot(0.3 * scale)),
+        };
+        let width = 4.0 * typical / (data.observations.rows() as f64).sqrt();
+        draw_spreads(&given, &mut state.own, shift, [scale, width], random);
     }
     for (population, shifts) in state.populations.iter_mut().zip(shifts) {
         population

@@ -1,8 +1,9 @@
 //! Starting points that are read from the rough estimates.
 
-use super::{Rows, sorted_estimates};
+use super::{Rows, estimates, sorted_estimates};
 use crate::defaults::DataScale;
 use crate::measurement::Parameters;
+use crate::measurement::direct::BLANK;
 use crate::numerics::random::{Random, normal};
 use crate::population::{Atom, Base, Widths, law, update_base};
 use crate::record::Health;
@@ -34,9 +35,12 @@ fn allowed(variance: f64, members: f64, base: &Base) -> f64 {
 impl Rows<'_> {
     pub(super) fn starting_state(&self, chain: usize, random: &mut Random) -> ChainState<Parameters> {
         let mut own = self.rough.clone();
-        own.residual_sd *= (0.3 * normal(random)).exp();
+        // The rows of a mixed model fix their spread so well that a start far from it would only waste warm-up.
+        let (data, luck) = (self.record.data(), normal(random));
+        let reach = if data.structure.mixed.is_some() { 3.0 / (data.observations.rows() as f64).sqrt() } else { 0.3 };
+        own.residual_sds_mut().iter_mut().for_each(|spread| *spread *= (reach.min(0.3) * luck).exp());
         let curves: Vec<_> = self.rows.iter().map(|rows| rows.reduced(&own)).collect();
-        let scale = DataScale::of(curves.iter().flat_map(|curves| curves.rough()).collect());
+        let scale = DataScale::of(curves.iter().flat_map(|curves| estimates(curves)).collect());
         let prior = self.base_prior().expect("only a test can have a known population");
         let mut hyper = match prior.unknowns() {
             0 => [0.0; 3],
@@ -48,10 +52,11 @@ impl Rows<'_> {
         };
         let mut atoms = Vec::new();
         for (group, (curves, law)) in curves.iter().zip(self.record.weight_laws()).enumerate() {
-            let units = self.groups[group].units;
+            let units: f64 = estimates(curves).map(|row| row[2]).sum();
             let mut own: Vec<Atom> = match self.partition.as_ref().filter(|_| law.has_clusters()) {
                 Some(partition) => {
                     let mut members: Vec<_> = partition[group].iter().zip(curves.rough()).collect();
+                    members.retain(|member| member.1[1] < BLANK);
                     members.sort_by_key(|member| member.0);
                     let estimates =
                         |cluster: &[(&usize, [f64; 3])]| cluster.iter().map(|member| member.1).collect::<Vec<_>>();

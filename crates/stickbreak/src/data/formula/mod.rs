@@ -1,6 +1,9 @@
 //! The right side of an R formula.
 
+mod mixed;
+
 use crate::{Error, Result, require};
+pub use mixed::{MixedFormula, Outcome};
 
 /// No formula expands to more terms than this.
 const MOST_TERMS: usize = 1_000;
