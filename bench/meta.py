@@ -18,7 +18,15 @@ from typing import Any
 from harness import HERE, Bench, print_table
 
 # The tables on which the program stops to ask, with the answer that their documentation gives.
-ANSWERS: dict[str, list[str]] = {}
+ANSWERS = {
+    "dagostino1998": ["--measure", "smd"],
+    "egger2001": ["--unit", "id"],
+    "gibson2002": ["--measure", "smd"],
+    "hart1999": ["--measure", "irr"],
+    "lee2004": ["--unit", "id"],
+    "li2007": ["--unit", "id"],
+    "yusuf1985": ["--unit", "id"],
+}
 DATA_SETS = 150
 
 

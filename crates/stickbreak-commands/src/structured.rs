@@ -24,6 +24,7 @@ pub(crate) fn lines(fit: &Record, found: &PopulationFindings) -> Vec<(String, St
     let mut lines = Vec::from_iter(fit.has_null().then(above));
     lines.extend(found.share_explained.map(|explained| ("share explained".into(), share(explained.points()))));
     if let Some(found) = found.heterogeneity {
+        lines.extend(found.new_row.map(|ends| ("a new row".into(), fit.transform().rounded(ends).join(" to "))));
         lines.push(("I-squared".into(), share(found.i_squared.points())));
         lines.push((
             "Q".into(),

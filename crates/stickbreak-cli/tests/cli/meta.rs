@@ -58,7 +58,8 @@ fn the_scale_and_the_level_reach_the_summary_the_cut_and_the_forest() {
     let json = scratch.run("report run --figures figures --json").ends(0, &[]).json();
     let forest = json["figures"].as_array().unwrap().iter().find(|figure| figure["name"] == "forest").unwrap();
     assert_eq!((&forest["x"]["log"], number(&forest["x"]["rules"][0])), (&Value::Bool(true), 1.0));
-    assert_near(column(&scratch.read("figures/forest.csv"), "estimate")[0], 4.0 * 128.0 / (119.0 * 11.0), 1e-5);
+    // The conditional estimate, as R's fisher.test gives it.
+    assert_near(column(&scratch.read("figures/forest.csv"), "estimate")[0], 0.392418, 1e-4);
     assert!(scratch.read("figures/forest.svg").contains("4/123"));
     scratch.run("summary run --transform none --level 95").ends(0, &[]).says(&["(log odds ratio), with 95% intervals"]);
     scratch.refuses("summary run --cut 0", &["above 0"]);
@@ -111,7 +112,10 @@ fn a_column_that_groups_the_units_is_flagged_until_it_is_used() {
     let nested = scratch.run("effects schools.csv --unit district --covariates arm --seed 1 --out nested --json");
     let json = nested.ends(0, &[]).json();
     assert_eq!((&json["unit_count"], &json["cautions"]), (&10.into(), &Value::Array(Vec::new())));
-    assert_eq!(scratch.run("score nested schools.csv --json").ends(0, &[]).json()["units"], json["units"]);
+    let scored = scratch.run("score nested schools.csv").ends(0, &[]).stdout;
+    assert_eq!(column(&scored, "pm"), column(&scratch.read("nested/units.csv"), "pm"));
+    let [unit, row] = [&json["population"]["prediction"], &json["population"]["heterogeneity"]["new_row"]];
+    assert!(number(&row[0]) < number(&row[1]) && (number(&row[1]) - number(&unit[1])).abs() < 0.2);
 }
 
 #[test]

@@ -28,6 +28,8 @@ const MARKS: [[&str; 2]; 12] = [
     ["experimental", "control"],
     ["intervention", "control"],
 ];
+/// Beside one of these, the only other arm is the treated one, whatever it is called.
+const CONTROLS: [&str; 7] = ["control", "controls", "controlarm", "ctrl", "con", "placebo", "p"];
 const EVENTS: &[&str] = &["events", "event", "cases", "deaths", "x", "e", "r"];
 const SIZES: &[&str] = &["n", "total"];
 const TIMES: &[&str] = &["t", "time", "persontime", "exposure"];
@@ -104,10 +106,17 @@ pub(super) fn recognised(sheet: &Sheet) -> Vec<Summaries> {
         })
     };
     let marked = |statistics: &[&[&str]]| {
-        MARKS.iter().find_map(|marks| {
-            let wanted = marks.iter().flat_map(|mark| statistics.iter().map(move |statistic| (mark, statistic)));
-            wanted.map(|(mark, statistic)| of_arm(mark, statistic)).collect::<Option<Vec<usize>>>()
-        })
+        let arm = |mark: &str| statistics.iter().map(|statistic| of_arm(mark, statistic)).collect::<Option<Vec<_>>>();
+        let beside_control = || {
+            let control = CONTROLS.into_iter().find_map(arm)?;
+            let words = names.iter().flat_map(|name| statistics[0].iter().map(move |word| (name, *word)));
+            let marks = words.flat_map(|(name, word)| [name.strip_prefix(word), name.strip_suffix(word)]).flatten();
+            let others = marks.filter(|mark| !mark.is_empty()).filter_map(arm).filter(|other| *other != control);
+            let mut others: Vec<_> = others.collect();
+            others.dedup();
+            (others.len() == 1).then(|| [&others[0][..], &control].concat())
+        };
+        MARKS.iter().find_map(|[first, second]| Some([arm(first)?, arm(second)?].concat())).or_else(beside_control)
     };
     let cells: Option<Vec<usize>> = exactly(["ai", "bi", "ci", "di"]);
     let counts = (cells.or_else(|| exactly(["tpos", "tneg", "cpos", "cneg"])).map(|columns| (Form::Cells, columns)))

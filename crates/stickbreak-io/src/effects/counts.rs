@@ -1,4 +1,4 @@
-//! One arm to a row: events out of trials, over exposure or beside those expected; or a mean.
+//! One arm to a row: events out of trials, over exposure or beside those expected; or a mean. Also log-rank statistics.
 
 use stickbreak::{
     data::{Kind, measure::Measure},
@@ -9,8 +9,8 @@ use stickbreak::{
 use super::EffectColumns;
 use crate::{CommonColumns, Result, Sheet, measurements::Measured, number::Numbers, refuse};
 
-pub(super) const EVENT_NAMES: [&str; 5] = ["xi", "events", "observed", "cases", "r"];
-pub(super) const TRIAL_NAMES: [&str; 4] = ["ni", "trials", "n", "total"];
+pub(super) const EVENT_NAMES: [&str; 8] = ["xi", "events", "observed", "event", "cases", "deaths", "death", "r"];
+pub(super) const TRIAL_NAMES: [&str; 6] = ["ni", "trials", "n", "total", "randomized", "randomised"];
 
 pub(super) fn read(sheet: &Sheet, options: &CommonColumns, columns: &EffectColumns, events: usize) -> Result<Measured> {
     let is_named = columns.trials.is_some() || columns.exposure.is_some() || columns.expected.is_some();
@@ -64,4 +64,21 @@ pub(super) fn means(sheet: &Sheet, options: &CommonColumns) -> Result<Option<Mea
     let [means, deviations, sizes] = [mean, sd, size].map(|column| sheet.name(column));
     let fact = format!("Means: {means}. Standard errors: {deviations} over the root of {sizes}.");
     Ok(Some(Measured::new(Kind::Estimates, vec![mean, sd, size], rows, fact)))
+}
+
+/// Peto's estimate of a log ratio, if the sheet has observed less expected events and the variance of that.
+pub(super) fn log_ranks(sheet: &Sheet, options: &CommonColumns, measure: Option<Measure>) -> Result<Option<Measured>> {
+    // Without its hyphen, O-E could as well be the ratio O/E.
+    let is_excess = |&column: &usize| ["o-e", "ome"].contains(&&*sheet.name(column).to_lowercase().replace(' ', ""));
+    let found = sheet.columns().find(is_excess).zip(sheet.recognise(&["v", "var", "variance"])?);
+    let Some((excess, variance)) = found.filter(|_| measure.is_none_or(Measure::is_ratio)) else { return Ok(None) };
+    let numbers = Numbers::new(sheet, &[excess, variance], options);
+    let variances = numbers.column(variance)?;
+    if let Some(row) = variances.iter().position(|&value| value <= 0.0) {
+        refuse!("{}, which must be above zero", sheet.cite(variance, row));
+    }
+    let rows = numbers.column(excess)?.into_iter().zip(variances).flat_map(|(excess, v)| [excess / v, v.recip()]);
+    let fact = format!("Log ratios: {} over {1}, with variance 1 / {1}.", sheet.name(excess), sheet.name(variance));
+    let measured = Measured::new(Kind::Estimates, vec![excess, variance], rows.collect(), fact);
+    Ok(Some(Measured { measure: measure.or(Some(Measure::Ratio)), ..measured }))
 }

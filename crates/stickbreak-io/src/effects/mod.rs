@@ -95,8 +95,12 @@ pub fn read_for_scoring(
     let columns = EffectColumns { offset: columns.offset.clone().or(account.offset.clone()), ..columns.clone() };
     require!(columns.offset.is_none() || account.offset.is_some(), "the fit has no offset, so {OFFSET} has no use");
     let reading = try_read(sheet, options, &columns, Plan::Fitted(fitted, account))?;
-    if let (Some(own), Some(new)) = (account.measure, reading.as_ref().and_then(|reading| reading.account.measure)) {
-        require!(own == new, "the fit is of {}, but these are {}", own.names()[0][1], new.names()[0][1]);
+    if let Some(Reading { data, account: Account { measure, .. } }) = &reading {
+        // Estimates need not say what they measure.
+        let is_unknown = data.kind() == Kind::Estimates && (measure.is_none() || account.measure.is_none());
+        let name = |measure: Option<Measure>, kind: Kind| measure.map_or(kind.words().thetas, |it| it.names()[1][1]);
+        let [own, new] = [name(account.measure, fitted.kind()), name(*measure, data.kind())];
+        require!(is_unknown || own == new, "the fit is of {own}, but these are of another kind: {new}");
     }
     Ok(reading)
 }
@@ -104,15 +108,16 @@ pub fn read_for_scoring(
 fn try_read(sheet: &Sheet, options: &CommonColumns, columns: &EffectColumns, plan: Plan) -> Result<Option<Reading>> {
     let (sheet, told) = revman::studies(sheet)?;
     let sheet = &*sheet.of_units(options, &[])?;
-    let (fitted, wants_estimates) = match plan {
+    let (fitted, is_exact) = match plan {
         // The ratio of an adjusted count comes from its offset, and not from two arms.
         Plan::Fitted(data, account) => {
-            (account.measure.filter(|_| account.offset.is_none()), data.kind() == Kind::Estimates)
+            (account.measure.filter(|_| account.offset.is_none()), data.kind() != Kind::Estimates)
         }
         Plan::New(_) => (None, false),
     };
-    // A measure that was asked for is worked out afresh where it can be. One that is merely known is not.
-    let prefers_summaries = columns.measure.is_some() || fitted.is_some() && !wants_estimates;
+    // A measure is worked out afresh where it can be, unless that gives counts and the fit is of estimates.
+    let gives_counts = |measure: Measure| matches!(measure, Measure::Or | Measure::Irr);
+    let prefers_summaries = columns.measure.is_some() || fitted.is_some_and(|own| gives_counts(own) == is_exact);
     let measure = columns.measure.or(fitted.filter(|&measure| measure != Measure::Oe)).or(told);
     let Some(mut measured) = outcomes(sheet, options, columns, measure, prefers_summaries)? else { return Ok(None) };
     let offset = sheet.find(columns.offset.as_deref(), OFFSET, &[])?;
@@ -170,7 +175,7 @@ fn outcomes(
     // Beside a ratio, a column of cases is only a description.
     let is_plain = |&column: &usize| matches!(&*crate::sheet::plain(sheet.name(column)), "xi" | "events");
     match (events.filter(|column| other.is_none() || measure.is_none() && is_plain(column)), other) {
-        (None, None) if !has_summaries => Ok(None),
+        (None, None) if !has_summaries => counts::log_ranks(sheet, options, measure),
         (Some(events), _) if measure.is_none() => counts::read(sheet, options, columns, events).map(Some),
         (_, Some(column)) => {
             let has_errors = names_estimates || measure.is_some() || sheet.recognise(&["se", "sei"])?.is_some();

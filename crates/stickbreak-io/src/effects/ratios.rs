@@ -124,7 +124,7 @@ impl Estimates {
     ) -> Result<(Vec<[f64; 2]>, [usize; 2], String, Option<Measure>)> {
         let (name, are_ratios) = (sheet.name(self.column), self.are_ratios(sheet, given)?);
         let told = named(name).map(|(measure, _)| measure).filter(|&measure| measure != Measure::Ratio || are_ratios);
-        if let (Some(given), Some(told)) = (given, told.filter(|&told| told != Measure::Ratio)) {
+        if let [Some(given), Some(told)] = [given, told].map(|measure| measure.filter(|&it| it != Measure::Ratio)) {
             require!(
                 given == told,
                 "{name} holds {}, but {MEASURE} asks for {}",

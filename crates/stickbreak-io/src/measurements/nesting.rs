@@ -10,7 +10,7 @@ use stickbreak::{
 
 use super::Plan;
 use crate::{
-    CommonColumns, Result, Sheet, phrase, refuse,
+    Cell, CommonColumns, Result, Sheet, phrase, refuse,
     sheet::plain,
     structure::{Labels, fitted_column},
 };
@@ -177,7 +177,10 @@ fn detect(
     // Of columns that agree, the identifier gives the names.
     let units = found.swap_remove(columns.iter().position(|&column| Some(column) == id).unwrap_or(first));
     let column = units.columns[0];
-    let year = sheet.recognise(&["year"])?.filter(|_| is_named(column, &STUDIES) || is_named(column, &AUTHORS));
+    // A study that is called by its author alone may be several. One with a number or a year in its label is not.
+    let is_name = |cell: Cell| !cell.label().contains(char::is_numeric);
+    let is_bare = is_named(column, &STUDIES) && sheet.cells(column).labelled().levels().any(is_name);
+    let year = sheet.recognise(&["year"])?.filter(|_| is_bare || is_named(column, &AUTHORS));
     match year.map(|year| Units::by(sheet, vec![column, year], rows)) {
         Some(cited) if cited.gap.is_none() && cited.codes != units.codes && options.id.is_none() => {
             if is_named(column, &AUTHORS) {

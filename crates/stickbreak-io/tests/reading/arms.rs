@@ -50,7 +50,13 @@ fn effect_sizes_equal_those_of_escalc() {
 #[test]
 fn arms_are_found_under_the_names_of_each_program() {
     let expected = Observations::Tables(vec![[4.0, 16.0, 9.0, 21.0]]);
-    for header in ["ai,n1i,ci,n2i", "event.e,n.e,event.c,n.c", "Ee,Ne,Ec,Nc", "Events 1,Total 1,Events 2,Total 2"] {
+    for header in [
+        "ai,n1i,ci,n2i",
+        "event.e,n.e,event.c,n.c",
+        "Ee,Ne,Ec,Nc",
+        "drug_events,drug_n,placebo_events,placebo_n",
+        "Events 1,Total 1,Events 2,Total 2",
+    ] {
         assert_eq!(read(&format!("{header}\n4,20,9,30\n")).unwrap().data.observations, expected, "{header}");
     }
     assert_eq!(read("cneg,cpos,tneg,tpos\n21,9,16,4\n").unwrap().data.observations, expected);
@@ -112,6 +118,7 @@ fn ratios_are_never_pooled_as_they_stand() {
     assert_close(read("or,se,lower,upper\n0.409091,0.157397,0.192452,0.869595\n"), &logs[..1], 1e-4);
     assert_close(read("TE,seTE\n-0.893818,0.384747\n"), &logs[..1], 1e-9);
     assert_close(read("estimate,lower,upper\n5,1.08,8.92\n"), &[[5.0, 4.0]], 1e-3);
+    assert_close(read("O-E,Var\n-2,8\n"), &[[-0.25, 0.125]], 1e-12);
     assert_refused(read("rr,se\n0.4,0.2\n"), &["holds ratios"]);
     assert_refused(read("estimate,lower,upper\n1.28,1.14,1.43\n"), &["--measure or", "--measure md"]);
     assert_refused(measured("estimate,se\n0.4,0.2\n", Some(Measure::Or)), &["ratios or their logs"]);
@@ -132,6 +139,7 @@ fn a_study_that_repeats_is_one_unit() {
     let cited = "author,year,yi,vi\nA,1990,1,1\nA,1991,2,1\nB,1990,3,1\n";
     assert_eq!(read(cited).unwrap().data.ids.unwrap(), ["A 1990", "A 1991", "B 1990"]);
     assert_refused(read(&cited.replace("author", "study")), &["--unit study", "--independent"]);
+    assert_eq!(read("study,year,yi,vi\n1,1990,1,1\n1,1991,2,1\n2,1990,3,1\n").unwrap().data.units(), 2);
     assert_refused(read("study,paper,yi,vi\nA,1,1,1\nA,2,2,1\nB,2,3,1\n"), &["--unit study or --unit paper"]);
     assert_refused(read("study,yi,vi\nA,1,1\n,2,1\nA,3,1\nB,3,1\n"), &["no value in row 2"]);
 }

@@ -1,9 +1,9 @@
 //! The forest plot: each unit alone and with the help of the others, each group, the centre and a new unit.
 
 use stickbreak::data::Kind;
-use stickbreak::presentation::Order;
+use stickbreak::presentation::{Order, Transform};
 use stickbreak::table::{Column, Table};
-use stickbreak::words::capitalised;
+use stickbreak::words::{capitalised, rounded};
 
 use super::{FitReport, column};
 use crate::figure::{Side, TextColumn, colour};
@@ -19,7 +19,8 @@ enum Line {
     Unit(usize),
     /// A label, and a centre with its interval.
     Centre(String, [f64; 3]),
-    NewUnit([f64; 2]),
+    /// A label, and the interval for something new.
+    New(&'static str, [f64; 2]),
 }
 
 /// Each unit's name.
@@ -55,8 +56,10 @@ fn lines(report: &FitReport) -> Vec<Line> {
     };
     lines.extend([
         Line::Centre(label.into(), report.population.centre.points()),
-        Line::NewUnit(report.population.prediction),
+        Line::New("A new unit", report.population.prediction),
     ]);
+    let new_row = report.population.heterogeneity.and_then(|found| found.new_row);
+    lines.extend(new_row.map(|ends| Line::New("A row of a new unit", ends)));
     lines
 }
 
@@ -106,8 +109,8 @@ pub(super) fn figure(report: &FitReport) -> Figure {
                 .with_numbers("centre", [*lower, *centre, *upper])
                 .with_numbers("diamond_bottom", [row, row - DIAMOND, row])
                 .with_numbers("diamond_top", [row, row + DIAMOND, row]),
-            Line::NewUnit([lower, upper]) => numbers
-                .with_text("id", ["A new unit"])
+            Line::New(label, [lower, upper]) => numbers
+                .with_text("id", [*label])
                 .with_numbers("row", [row])
                 .with_numbers("prediction_lower", [*lower])
                 .with_numbers("prediction_upper", [*upper]),
@@ -118,6 +121,19 @@ pub(super) fn figure(report: &FitReport) -> Figure {
         .select(["id"])
         .with_columns_of(&data, data.columns().iter().map(|(name, _)| &**name).filter(|&name| name != "id"));
 
+    // All rows have the decimals that suit a typical one, but a small ratio keeps a figure.
+    let mut widths: Vec<f64> =
+        lower.iter().zip(&upper).map(|(&low, &high)| transform.apply(high) - transform.apply(low)).collect();
+    widths.sort_unstable_by(f64::total_cmp);
+    let typical = widths[widths.len() / 2] / 2.0;
+    let shown = |value: f64| match transform.apply(value) {
+        ratio if transform == Transform::Exp => {
+            rounded(ratio, typical.min(5.0 * ratio).min(if typical < 10.0 { 0.5 } else { typical }))
+        }
+        other => rounded(other, typical),
+    };
+    let bracketed =
+        |[estimate, lower, upper]: [f64; 3]| format!("{} ({} to {})", shown(estimate), shown(lower), shown(upper));
     // The positions of an axis run upwards.
     let cells = |cell: &dyn Fn(&Line) -> Option<String>| {
         lines.iter().rev().map(|line| cell(line).unwrap_or_default()).collect()
@@ -131,20 +147,20 @@ pub(super) fn figure(report: &FitReport) -> Figure {
         .collect();
     columns.push(TextColumn {
         heading: format!("Own estimate ({level})"),
-        cells: of_units(&|unit| if errors[unit].is_nan() { String::new() } else { transform.bracketed(own(unit)) }),
+        cells: of_units(&|unit| if errors[unit].is_nan() { String::new() } else { bracketed(own(unit)) }),
     });
     let posterior = cells(&|line| match line {
         Line::Gap | Line::Heading(_) => None,
-        Line::Unit(unit) => Some(transform.bracketed([means[*unit], lower[*unit], upper[*unit]])),
-        Line::Centre(_, values) => Some(transform.bracketed(*values)),
-        Line::NewUnit(ends) => Some(format!("({})", transform.rounded(*ends).join(" to "))),
+        Line::Unit(unit) => Some(bracketed([means[*unit], lower[*unit], upper[*unit]])),
+        Line::Centre(_, values) => Some(bracketed(*values)),
+        Line::New(_, ends) => Some(format!("({})", ends.map(shown).join(" to "))),
     });
     columns.push(TextColumn { heading: format!("Posterior ({level})"), cells: posterior });
     let labels: Vec<String> = cells(&|line| match line {
         Line::Gap => None,
         Line::Heading(label) | Line::Centre(label, _) => Some(label.clone()),
         Line::Unit(unit) => Some(names[*unit].clone()),
-        Line::NewUnit(_) => Some("A new unit".into()),
+        Line::New(label, _) => Some((*label).into()),
     });
     let is_strong = |(_, line): &(usize, &Line)| matches!(line, Line::Heading(_) | Line::Centre(..));
     let strong = (1..).zip(lines.iter().rev()).filter(is_strong).map(|(position, _)| position).collect();
@@ -156,7 +172,8 @@ pub(super) fn figure(report: &FitReport) -> Figure {
     );
     caption += if report.fit.has_null() { " The upright line marks no effect." } else { "" };
     if !matches!(report.fit.data().kind(), Kind::Estimates | Kind::Values) {
-        caption += " The own estimates of counts are approximate, with a half added where it is needed; the fit does not use them.";
+        caption +=
+            " The own estimates of counts are approximate, above all where a count is zero. The fit does not use them.";
     }
     let figure = Figure::new("forest", format!("{} of each unit", capitalised(report.fit.natural_name())), data)
         .caption(caption)

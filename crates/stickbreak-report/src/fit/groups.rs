@@ -32,7 +32,7 @@ pub(super) fn findings(report: &FitReport) -> Option<String> {
         1 => format!("Each level of {} has a population of its own.", groups.column),
         pairs => format!(
             "Each of the {} levels of {} has a population of its own, and the centres differ clearly in {} of {pairs} \
-             pairs. The largest difference follows.",
+             pairs. The largest gap is this.",
             groups.levels.len(),
             groups.column,
             means.iter().filter(|&&row| lower[row] > 0.0 || upper[row] < 0.0).count()

@@ -7,7 +7,7 @@ use crate::figure::Axis;
 
 const SIZE: u32 = 12;
 /// A generous width for a letter of that size.
-const LETTER: f64 = 6.6;
+const LETTER: f64 = 6.8;
 const GUTTER: f64 = 12.0;
 const LONGEST_NAME: usize = 36;
 /// The width of the plot between the text.

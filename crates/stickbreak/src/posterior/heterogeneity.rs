@@ -6,6 +6,10 @@ use serde::Serialize;
 use super::interval::Interval;
 use crate::Record;
 use crate::data::{Kind, Patterns};
+use crate::population::{Atom, law};
+
+/// The draws behind the interval for a new row.
+const DRAWS: usize = 1_000;
 
 /// How much more the rows differ than their sampling errors explain, once any covariates are allowed for.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -19,6 +23,8 @@ pub struct Heterogeneity {
     /// The posterior of the variance of true effects, between and within units, over that plus the typical sampling
     /// variance.
     pub i_squared: Interval,
+    /// Where rows are nested, the interval for the true effect of one row of a new unit.
+    pub new_row: Option<[f64; 2]>,
 }
 
 /// Takes a row's design, its estimate, its weight and the number of such rows.
@@ -64,5 +70,17 @@ pub fn of(fit: &Record) -> Option<Heterogeneity> {
         variance / (variance + typical)
     };
     let p = statrs::function::gamma::checked_gamma_ur(df as f64 / 2.0, q.max(1e-300) / 2.0).ok()?;
-    Some(Heterogeneity { q, df, p, i_squared: Interval::at(fit.level(), between.iter().enumerate().map(share)) })
+    let i_squared = Interval::at(fit.level(), between.iter().enumerate().map(share));
+    Some(Heterogeneity { q, df, p, i_squared, new_row: model.residual_scale.map(|_| new_row(fit)) })
+}
+
+fn new_row(fit: &Record) -> [f64; 2] {
+    let (draws, mut atoms) = (fit.some_draws(DRAWS), Vec::new());
+    let count = draws.len() as f64;
+    for (values, populations) in draws {
+        let within = fit.layout().parameters(values).residual_sd.powi(2);
+        let widened = |atom: &Atom| Atom { weight: atom.weight / count, variance: atom.variance + within, ..*atom };
+        atoms.extend(fit.atoms_of(populations, None).iter().filter(|atom| atom.weight > 1e-5).map(widened));
+    }
+    law::quantiles(&atoms, fit.level().ends())
 }
