@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Iterator, Sequence
 
 from harness import HERE, Bench, print_table, read
-from targets import MIRT_TYPES, command
+from targets import MIRT_TYPES, command, dpmirt_priors
 
 STUDIES = "--alpha-prior=1,1 --base=0,0.25,2,0.05"
 # The file in posteriors/, its data, the rows of them that it uses, the kind of fit and its settings.
@@ -40,7 +40,8 @@ def references(bench: Bench) -> Iterator[Sequence[object]]:
         data.write_text("".join(source.read_text().splitlines(keepends=True)[: rows and rows + 1]))
         runs = []
         for offset in range(RUNS):
-            bench.fit(*command(kind, data), *settings.split(), "--draws", 250 if kind == "3pl" else 1000, offset=offset)
+            flags = [*settings.split(), *dpmirt_priors(kind), "--draws", 250 if kind == "3pl" else 1000]
+            bench.fit(*command(kind, data), *flags, offset=offset)
             runs.append(estimates(bench))
         scores = []
         for row in read(HERE / "posteriors" / f"{name}.csv"):
@@ -57,7 +58,7 @@ def ordered_items(bench: Bench) -> Iterator[Sequence[object]]:
     for model in ("pcm", "gpcm", "grm"):
         data = bench.simulate(model, 5000, "normal", items=10, categories=4)
         theirs = bench.peer("mirt.R", MIRT_TYPES[model], data, "Gaussian")["items"]
-        bench.fit(*command(model, data), "--population", "normal")
+        bench.fit(*command(model, data), "--population", "normal", "--scale", "items")
         centre = statistics.fmean(item[f"b{step}"] for item in theirs for step in (1, 2, 3))
         unit = statistics.geometric_mean(item["a"] for item in theirs)
         gaps = []

@@ -1,4 +1,4 @@
-"""The speed targets: against NIMBLE, against mirt, and against Stickbreak itself at another size."""
+"""Speed: against NIMBLE, against mirt, and against Stickbreak itself at another size."""
 
 import statistics
 from collections.abc import Iterator, Sequence
@@ -18,6 +18,12 @@ def command(kind: str, data: Path) -> list[object]:
     return ["irt", data, "--model", kind]
 
 
+def dpmirt_priors(kind: str) -> list[str]:
+    """The flags under which a test has the model of the reference posteriors and of nimble.R."""
+    slopes = [] if kind in ("rasch", "pcm") else ["--slope-prior=0.5,0.5"]
+    return ["--difficulty-prior=0,3", "--scale=items", *slopes] if kind in MIRT_TYPES else []
+
+
 def worst_ess_per_second(bench: Bench, cost: Cost) -> float:
     rows = bench.result("summary.csv")
     counted = [
@@ -29,12 +35,12 @@ def worst_ess_per_second(bench: Bench, cost: Cost) -> float:
 def nimble(bench: Bench) -> None:
     """Worst bulk ESS per CPU second. NIMBLE's start-up and compilation are left out; nothing of ours is."""
     cases = [
-        ("3PL, SAT12", "3pl", bench.find("sat12.csv"), [1, 3], [], 150),
-        ("2PL, 500 x 25", "2pl", bench.find("2pl_500x25.csv") or bench.simulate("2pl", 500), [1, 3], [], 300),
-        ("Rasch, 500 x 25", "rasch", bench.find("rasch_500x25.csv") or bench.simulate("rasch", 500), [1, 3], [], 2000),
-        ("Rasch, vocabulary", "rasch", bench.find("vocabulary_500x13.csv"), [1, 3], [], 2000),
-        ("Effects, 48 studies", "effects", bench.find("bangertdrowns2004.csv"), [1, 1], [0, 0.25, 2, 0.05], 60),
-        ("Density, 272 values", "density", bench.find("eruptions.csv"), [1, 3], [3.5, 2, 2, 0.2], 200),
+        ("3PL, SAT12", "3pl", bench.find("sat12.csv"), [1, 3], []),
+        ("2PL, 500 x 25", "2pl", bench.find("2pl_500x25.csv") or bench.simulate("2pl", 500), [1, 3], []),
+        ("Rasch, 500 x 25", "rasch", bench.find("rasch_500x25.csv") or bench.simulate("rasch", 500), [1, 3], []),
+        ("Rasch, vocabulary", "rasch", bench.find("vocabulary_500x13.csv"), [1, 3], []),
+        ("Effects, 48 studies", "effects", bench.find("bangertdrowns2004.csv"), [1, 1], [0, 0.25, 2, 0.05]),
+        ("Density, 272 values", "density", bench.find("eruptions.csv"), [1, 3], [3.5, 2, 2, 0.2]),
     ]
     present = [(name, kind, data, *rest) for name, kind, data, *rest in cases if data]
     # NIMBLE takes minutes, so two of its runs share the machine. Ours wait until they are over.
@@ -43,12 +49,12 @@ def nimble(bench: Bench) -> None:
             pool.submit(
                 bench.peer, "nimble.R", kind, data, *prior, 40_000 if kind == "3pl" else 50_000, bench.seed, *base
             )
-            for _, kind, data, prior, base, _ in present
+            for _, kind, data, prior, base in present
         ]
 
     def rows() -> Iterator[Row]:
-        for (name, kind, data, prior, base, target), peer in zip(present, theirs, strict=True):
-            settings = [*command(kind, data), "--alpha-prior", ",".join(map(str, prior))]
+        for (name, kind, data, prior, base), peer in zip(present, theirs, strict=True):
+            settings = [*command(kind, data), *dpmirt_priors(kind), "--alpha-prior", ",".join(map(str, prior))]
             settings += ["--base", ",".join(map(str, base))] if base else []
             long = ["--draws", LONG_RUN // 4 if kind == "3pl" else LONG_RUN]
             runs = [([], True), (long, True), (long, False)]
@@ -60,7 +66,7 @@ def nimble(bench: Bench) -> None:
                 for draws, avx512 in runs
             ]
             peer_rate = peer.result()["worst_ess_per_cpu_s"]
-            yield name, peer_rate, ours[1], *(rate / peer_rate for rate in ours), f"{target:,}"
+            yield name, peer_rate, ours[1], *(rate / peer_rate for rate in ours)
 
     header = [
         "Work",
@@ -70,7 +76,7 @@ def nimble(bench: Bench) -> None:
         "Ratio, long run",
         "Long, without AVX-512",
     ]
-    print_table("Worst ESS per CPU second", [*header, "Target"], rows())
+    print_table("Worst ESS per CPU second", header, rows())
 
 
 def converged(costs: Sequence[Cost]) -> float | str:
@@ -87,51 +93,52 @@ def mirt_seconds(bench: Bench, model: str, data: Path) -> float:
 
 def mirt(bench: Bench) -> None:
     """A converged default fit, with scores and report, against mirt's empirical histogram with scores."""
-    ratings = {model: bench.simulate(model, 2000, items=20, categories=5) for model in ("pcm", "gpcm", "grm")}
+    designs = [
+        ("rasch", 500, 25, 0.0),
+        ("rasch", 100_000, 25, 0.0),
+        ("rasch", 20_000, 30, 0.08),
+        ("2pl", 500, 25, 0.0),
+        ("2pl", 20_000, 30, 0.0),
+        ("2pl", 20_000, 30, 0.08),
+        ("3pl", 5_000, 25, 0.0),
+        ("pcm", 2_000, 20, 0.0),
+        ("gpcm", 2_000, 20, 0.0),
+        ("grm", 8_000, 16, 0.03),
+    ]
     cases = [
-        ("Rasch, 500 x 25", "rasch", bench.simulate("rasch", 500), 0.5),
-        ("Rasch, 100,000 x 25", "rasch", bench.simulate("rasch", 100_000), 0.5),
-        ("Rasch, 100,000 x 25, skewed", "rasch", bench.simulate("rasch", 100_000, "skewed"), 0.5),
-        ("2PL, 100,000 x 25", "2pl", bench.simulate("2pl", 100_000), 3),
-        ("Rasch, TIMSS", "rasch", bench.timss(), 3),
-        ("2PL, TIMSS", "2pl", bench.timss(), 3),
-        *(
-            (f"{model.upper()}, 2,000 x 20 x 5", model, data, 3 if model == "pcm" else 20)
-            for model, data in ratings.items()
-        ),
+        (
+            f"`{model}`, {people:,} x {items}" + (f", {missing:.0%} missing" if missing else ""),
+            model,
+            bench.simulate(model, people, "skewed", missing, items=items, **ratings),
+        )
+        for model, people, items, missing in designs
+        for ratings in [{"categories": 5} if model in ("pcm", "gpcm", "grm") else {}]
     ]
 
     def rows() -> Iterator[Row]:
-        for name, model, data, target in cases:
+        for name, model, data in [*cases, ("`rasch`, TIMSS", "rasch", bench.timss())]:
             if data:
-                theirs = mirt_seconds(bench, model, data)
-                seeds = range(1 if "100,000" in name and model == "2pl" else 3)
-                ours, plain = (
-                    converged([bench.fit(*command(model, data), offset=seed, avx512=avx512) for seed in seeds])
-                    for avx512 in (True, False)
-                )
-                yield name, theirs, ours, ratio(ours, theirs), ratio(plain, theirs), target
+                theirs, ours = mirt_seconds(bench, model, data), converged([bench.fit(*command(model, data))])
+                yield name, theirs, ours, ratio(ours, theirs)
 
-    print_table(
-        "CPU seconds against mirt", ["Work", "mirt", "Stickbreak", "Ratio", "Without AVX-512", "At most"], rows()
-    )
+    print_table("CPU seconds against mirt", ["Work", "mirt", "Stickbreak", "Ratio"], rows())
 
 
 def scale(bench: Bench) -> None:
     """Ten times the units, and two threads against one."""
 
     def sizes() -> Iterator[Row]:
-        for kind, units, target in (("rasch", 100_000, 12), ("effects", 10_000, 15), ("density", 10_000, 15)):
+        for kind, units in (("rasch", 100_000), ("effects", 10_000), ("density", 10_000)):
             for shape in ("bimodal", "skewed"):
                 small, large = (
                     [bench.fit(*command(kind, bench.simulate(kind, size, shape)), offset=seed) for seed in range(3)]
                     for size in (units, 10 * units)
                 )
                 seconds, megabytes = [converged(small), converged(large)], max(cost.megabytes for cost in large)
-                yield f"{kind}, {shape}, {units:,}", *seconds, ratio(*reversed(seconds)), target, megabytes
+                yield f"{kind}, {shape}, {units:,}", *seconds, ratio(*reversed(seconds)), megabytes
 
     print_table(
-        "Ten times the units", ["Work", "CPU seconds", "Ten times larger", "Ratio", "At most", "Peak MB"], sizes()
+        "Ten times the units", ["Work", "CPU seconds", "Ten times larger", "Ratio", "Peak MB"], sizes()
     )
 
     def threads() -> Iterator[Row]:
@@ -142,4 +149,4 @@ def scale(bench: Bench) -> None:
             one, two = map(statistics.median, zip(*rounds, strict=True))
             yield f"{kind}, {units:,}", one, two, one / two
 
-    print_table("Seconds on the clock", ["Work", "One thread", "Two threads", "Ratio (target 1.8)"], threads())
+    print_table("Seconds on the clock", ["Work", "One thread", "Two threads", "Ratio"], threads())

@@ -131,6 +131,7 @@ fn kind(name: &str, flag: &Arg) -> Kind {
         (TypeId::of::<String>(), text),
         (TypeId::of::<PathBuf>(), if is_table { Kind::Table } else { Kind::Path }),
         (TypeId::of::<AlphaPrior>(), Kind::Prior),
+        (TypeId::of::<stickbreak::posterior::sensitivity::Versus>(), Kind::Prior),
         (TypeId::of::<PlanSource>(), Kind::Plan),
     ];
     let parsed = flag.get_value_parser().type_id();

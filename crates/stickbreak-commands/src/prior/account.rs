@@ -176,7 +176,13 @@ impl<'a> Account<'a> {
             count.q5,
             count.q95
         ));
+        let majority = stickbreak::prior::finite_mixture_majority(&chances, dirichlet.unwrap_or(1.0));
+        self.say(&format!(
+            "Its largest weight passes a half with probability {}.",
+            stickbreak::words::percent(majority)
+        ));
         self.outcome.json["finite_mixture"] = json!(count);
+        self.outcome.json["finite_mixture"]["largest_weight_over_half"] = json!(majority);
         self.outcome.json["finite_mixture"]["pmf"] = self.list("finite_mixture", "k", &pmf.0);
         Ok(())
     }

@@ -27,7 +27,12 @@ fn each_prior_says_how_it_was_reached() {
 }
 
 #[test]
-fn a_normal_population_is_refused() {
+fn a_normal_population_has_every_prior_but_that_of_the_weights() {
     let scratch = tempfile::tempdir().unwrap();
-    assert!(matches!(run(fitted(scratch.path(), "normal")), Err(Error::Invalid(why)) if why.contains("no alpha")));
+    let mut request = fitted(scratch.path(), "normal");
+    let outcome = run(request.clone()).unwrap();
+    assert_eq!(outcome.tables[0].1.text("prior").unwrap()[1..], ["base:0.5", "base:2", "spread:0.5", "spread:2"]);
+    assert!(outcome.json["sentence"].as_str().unwrap().starts_with("Under 4 other priors the centre ran from"));
+    request["versus"] = json!(["mfm:3"]);
+    assert!(matches!(run(request), Err(Error::Invalid(why)) if why.contains("no alpha")));
 }

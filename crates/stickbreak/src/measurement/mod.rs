@@ -47,6 +47,12 @@ impl Parameters {
         if self.arm_sds.is_empty() { std::slice::from_mut(&mut self.residual_sd) } else { &mut self.arm_sds }
     }
 
+    /// Takes the items and the coefficients to another scale. Departures are the same on all.
+    pub fn change_scale(&mut self, map: crate::population::Affine) {
+        self.items.iter_mut().for_each(|item| item.change_scale(map));
+        self.coefficients.iter_mut().for_each(|coefficient| *coefficient *= map.scale);
+    }
+
     /// The items as one group meets them.
     pub fn items_of(&self, group: usize) -> Vec<Item> {
         match self.departures.get(group) {

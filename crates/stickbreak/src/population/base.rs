@@ -188,6 +188,11 @@ impl Base {
         [[(1.0 - share) * location, share * stray[0]], width]
     }
 
+    /// The density of an atom's mean.
+    pub fn mean_density(&self, atom: &Atom) -> f64 {
+        self.parts(atom)[0].iter().sum()
+    }
+
     /// The part of the log density of (mean, log variance) that depends on the atom. With strays that is all of it.
     pub fn ln_kernel(&self, atom: &Atom) -> f64 {
         if self.strays.is_some() {

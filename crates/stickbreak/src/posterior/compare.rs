@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 
-use super::loo::{Prediction, Predictor, Total, pareto_limit};
+use super::loo::{Prediction, Predictor, Total, pareto_limit, refit};
 use crate::data::Patterns;
 use crate::data::{Dataset, Structure};
 use crate::numerics::threads::in_pool;
@@ -20,6 +20,11 @@ const LIKELIHOODS: usize = 40_000_000;
 const DRAWS: [usize; 2] = [400, 4_000];
 /// A unit that moves its own prediction by less than this needs no smoothing, whatever its Pareto k.
 const LEAST_INFLUENCE: f64 = 0.01;
+/// A unit that moves it by more than this may be alone in its cluster.
+const ALONE: f64 = 0.7;
+/// Such units are left out by refitting: at most so many, and as many as make this many rows in all.
+const MOST_REFITS: usize = 60;
+const REFITTED_UNITS: usize = 40_000;
 /// Under this difference the standard error is not to be trusted (Sivula, Magnusson, Matamoros and Vehtari 2020).
 const LEAST_DIFFERENCE: f64 = 4.0;
 
@@ -56,9 +61,34 @@ pub fn loo(fit: &Record, monitor: &dyn Monitor) -> Result<Loo> {
         Ok(predictions.collect::<Vec<_>>())
     };
     let blocks = || patterns.examples.par_chunks(BLOCK / draws.len()).map(predict).collect::<Result<Vec<_>>>();
-    let predictions = in_pool(fit.options().effort.threads, blocks)?.concat();
+    let mut predictions = in_pool(fit.options().effort.threads, blocks)?.concat();
+    let mut swaying = swaying(fit, &patterns, &predictions, draws.len());
+    let left = swaying.split_off(swaying.len().min(REFITTED_UNITS / fit.data().observations.rows()).min(MOST_REFITS));
+    let refits = || {
+        swaying
+            .par_iter()
+            .map(|&pattern| refit::elpd(fit, patterns.examples[pattern], monitor))
+            .collect::<Result<Vec<_>>>()
+    };
+    for (&pattern, elpd_loo) in swaying.iter().zip(in_pool(fit.options().effort.threads, refits)?) {
+        predictions[pattern] = Prediction { elpd_loo, pareto_k: f64::NAN, ..predictions[pattern] };
+    }
+    left.into_iter().for_each(|pattern| predictions[pattern].pareto_k = f64::INFINITY);
     let by_outcome = outcome_order(fit.data()).into_iter().map(|unit| patterns.of_unit[unit]).collect();
     Ok(Loo { patterns, predictions, by_outcome, draws: draws.len() })
+}
+
+/// The patterns whose units must be left out by refitting, with the most swaying first.
+fn swaying(fit: &Record, patterns: &Patterns, predictions: &[Prediction], draws: usize) -> Vec<usize> {
+    let (data, sizes) = (fit.data(), fit.data().group_sizes());
+    let influence = |pattern: usize| predictions[pattern].lpd - predictions[pattern].elpd_loo;
+    let sways = |&pattern: &usize| {
+        let is_unreliable = predictions[pattern].pareto_k > pareto_limit(draws) && influence(pattern) > LEAST_INFLUENCE;
+        (is_unreliable || influence(pattern) > ALONE) && sizes[data.group_of(patterns.examples[pattern])] > 1
+    };
+    let mut found: Vec<_> = (0..patterns.len()).filter(|_| fit.model().test.is_none()).filter(sways).collect();
+    found.sort_by(|&a, &b| influence(b).total_cmp(&influence(a)));
+    found
 }
 
 impl Loo {

@@ -39,6 +39,16 @@ impl Components {
     }
 }
 
+/// The chance that one component holds over half of the population, given the chances of 1, 2, ... components.
+pub fn finite_mixture_majority(components: &[f64], dirichlet: f64) -> f64 {
+    // At most one weight can pass a half, and each is a Beta.
+    let given = |count: f64| {
+        statrs::function::beta::checked_beta_reg((count - 1.0) * dirichlet, dirichlet, 0.5)
+            .map_or(1.0, |each| count * each)
+    };
+    (1..).zip(components).map(|(count, chance)| chance * given(f64::from(count))).sum()
+}
+
 /// The chances of 1, 2, ... occupied clusters, given those of 1, 2, ... components with symmetric Dirichlet weights.
 pub fn finite_mixture_pmf(units: usize, components: &[f64], dirichlet: f64) -> Result<ClusterPmf> {
     AlphaPrior::default().checked(units)?;

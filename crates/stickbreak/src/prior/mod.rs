@@ -32,7 +32,7 @@ pub use alpha::AlphaPrior;
 pub use describe::{Clusters, Description, Weights};
 pub use elicit::Elicited;
 pub use export::ModelLines;
-pub use finite::{Components, finite_mixture_pmf};
+pub use finite::{Components, finite_mixture_majority, finite_mixture_pmf};
 pub use fit::FitPrior;
 pub use given::ln_stirling;
 pub use law::{ClusterPmf, Moments, PriorLaw};

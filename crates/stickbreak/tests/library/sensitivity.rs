@@ -22,7 +22,7 @@ fn reweighted_results_match_real_refits() {
     let test = json!({"units": 200, "items": 12, "shape": "bimodal"});
     for (design, population) in [(&test, "dpm"), (&trial(), "dpm"), (&trial(), "dp")] {
         let original = fit(design, json!({"population": population, "alpha_prior": [2, 2], "draws": 1_200, "seed": 1}));
-        for prior in ["1,3", "fixed:0.6", "stirling-gamma:12,2"].map(|text| text.parse().unwrap()) {
+        for prior in ["1,3", "fixed:0.6", "stirling-gamma:12,2"].map(|text| text.parse::<AlphaPrior>().unwrap()) {
             let reweighted = posterior::sensitivity::under_prior(&original, prior, Refit::Never, &Silent).unwrap();
             assert!(reweighted.trust.effective_size > 50.0, "{:?}", reweighted.trust);
             let refit = fit(design, json!({"population": population, "alpha_prior": prior, "draws": 500, "seed": 2}));
@@ -73,4 +73,57 @@ fn the_empirical_bayes_alpha_expects_the_count_that_it_finds() {
             best.alpha
         );
     }
+}
+
+#[track_caller]
+fn assert_like_a_refit(original: &Fit, versus: &str) {
+    let versus: posterior::sensitivity::Versus = versus.parse().unwrap();
+    let [reweighted, refit] = [Refit::Never, Refit::Always]
+        .map(|refit| posterior::sensitivity::under_prior(original, versus, refit, &Silent).unwrap());
+    assert!(reweighted.trust.effective_size > 50.0, "{versus}: {:?}", reweighted.trust);
+    for variable in refit.fit.variables().iter().filter(|name| *name != "log_likelihood") {
+        let [found, expected] = [&reweighted.fit, &refit.fit].map(|fit| fit.summary(variable).unwrap());
+        let size = reweighted.trust.effective_size.min(original.summary(variable).map_or(f64::NAN, |own| own.ess_bulk));
+        let error = expected.mcse_mean.max(0.0).hypot(expected.sd / size.sqrt()) + 1e-12;
+        assert!((found.mean - expected.mean).abs() < 4.0 * error, "{variable} under {versus}: {found:?} {expected:?}");
+    }
+}
+
+#[test]
+fn finite_mixtures_and_scaled_priors_match_refits() {
+    let few = json!({"kind": "effects", "units": 8, "informativeness": 0.7});
+    let studies = fit(&few, json!({"draws": 3_000, "seed": 1}));
+    ["mfm:3", "spread:3", "base:3"].into_iter().for_each(|versus| assert_like_a_refit(&studies, versus));
+    assert_like_a_refit(&fit(&few, json!({"population": "mfm", "draws": 3_000, "seed": 1})), "1,3");
+    let test = fit(&json!({"model": "2pl", "units": 60, "items": 5}), json!({"model": "2pl", "draws": 800, "seed": 1}));
+    ["items:1.5", "spread:1.5", "base:2"].into_iter().for_each(|versus| assert_like_a_refit(&test, versus));
+}
+
+#[test]
+fn a_stick_perturbation_matches_a_refit_and_its_derivative_a_finite_difference() {
+    let [own, other] = [1.0, 0.7].map(|alpha| fit(&trial(), json!({"alpha": alpha, "draws": 2_000, "seed": 1})));
+    let (sticks, counts) = (posterior::sensitivity::Sticks::of(&own).unwrap(), own.draws_of("clusters").unwrap());
+    // This turns Beta(1, 1) into Beta(1, 0.7).
+    let phi = |quantile: f64| -0.3 * (1.0 - quantile).max(1e-300).ln();
+    let (expected, own_error) = (other.summary("clusters").unwrap(), own.summary("clusters").unwrap().mcse_mean);
+    let found = sticks.mean_under(&phi, &counts);
+    assert!(
+        (found - expected.mean).abs() < 4.0 * expected.mcse_mean.hypot(2.0 * own_error),
+        "{found} against {expected:?}"
+    );
+    let [below, above] = [-1e-4, 1e-4].map(|step| sticks.mean_under(&|quantile| step * phi(quantile), &counts));
+    let derivative = sticks.derivative(&phi, &counts);
+    assert!(derivative < -0.1 && (derivative - (above - below) / 2e-4).abs() < 1e-6);
+}
+
+#[test]
+fn a_fit_says_when_its_spread_rests_on_the_prior() {
+    let relies = |units: usize| {
+        let fit = fit(
+            &json!({"kind": "effects", "units": units, "informativeness": 0.8}),
+            json!({"population": "normal", "seed": 1}),
+        );
+        posterior::sensitivity::reliances(&fit).iter().any(|found| found.variable == "population_sd")
+    };
+    assert!(relies(3) && !relies(200));
 }

@@ -4,6 +4,7 @@
 //! loo package when it is given each unit's relative efficiency.
 
 mod pareto;
+pub(super) mod refit;
 #[cfg(test)]
 mod tests;
 

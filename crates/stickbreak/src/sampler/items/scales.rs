@@ -6,7 +6,7 @@
 //! - The *reference* scale is one on which all chains agree, and which the items fix well.
 //! - The *reported* scale is the user's.
 
-use crate::measurement::{Item, Parameters};
+use crate::measurement::Item;
 use crate::model::TestModel;
 use crate::options::{Identify, Scale};
 use crate::population::{Affine, Atom, Hyper, law};
@@ -14,12 +14,6 @@ use crate::population::{Affine, Atom, Hyper, law};
 /// Whether the working scale is free to differ from the model's.
 pub(super) fn floats(test: &TestModel) -> bool {
     matches!(test.identify, Some(Identify::Items | Identify::Draws))
-}
-
-/// Takes the items and the coefficients to another scale. Departures are the same on all.
-pub(super) fn change(parameters: &mut Parameters, map: Affine) {
-    parameters.items.iter_mut().for_each(|item| item.change_scale(map));
-    parameters.coefficients.iter_mut().for_each(|coefficient| *coefficient *= map.scale);
 }
 
 /// The shift and the log scale that lead here from the scale on which thresholds and log slopes each sum to zero.

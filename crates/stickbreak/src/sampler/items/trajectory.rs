@@ -68,7 +68,7 @@ impl ItemWorker<'_> {
             population.atoms = map.atoms(&population.atoms);
             population.hyper = [map.apply(population.hyper[0]), population.hyper[1] + map.scale.ln(), 0.0];
         }
-        scales::change(&mut self.parameters, map);
+        self.parameters.change_scale(map);
         *position = self.test.space.position(&self.parameters);
     }
 

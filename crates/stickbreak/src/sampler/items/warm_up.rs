@@ -64,7 +64,7 @@ impl Test<'_> {
         const NUDGE: f64 = 1e-4;
         let direction = |map: Affine| {
             let mut moved = self.parameters(position);
-            super::scales::change(&mut moved, map);
+            moved.change_scale(map);
             self.space.position(&moved).iter().zip(position).map(|(after, before)| (after - before) / NUDGE).collect()
         };
         [Affine { shift: NUDGE, scale: 1.0 }, Affine { shift: 0.0, scale: 1.0 + NUDGE }].map(direction).into()

@@ -152,7 +152,7 @@ impl<'a> Worker<'a> for ItemWorker<'a> {
         let map =
             scales::to_reported(self.test.prior.test, &self.parameters.items, || self.test.pooled(&state.populations));
         let mut parameters = self.parameters.clone();
-        scales::change(&mut parameters, map);
+        parameters.change_scale(map);
         parameters.items = self.test.in_data_order(parameters.items);
         parameters.departures = parameters.departures.into_iter().map(|own| self.test.in_data_order(own)).collect();
         (map, parameters)

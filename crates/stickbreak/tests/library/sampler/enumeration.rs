@@ -53,11 +53,15 @@ pub fn over_alpha(units: usize) -> Vec<f64> {
 
 /// The posterior when alpha is Gamma(1, 1).
 fn enumerate(pairs: &[[f64; 2]], base: [f64; 4]) -> Exact {
+    enumerate_under(pairs, base, &over_alpha(pairs.len()), 0.0)
+}
+
+/// The posterior when a partition's chance is a factor for its count, times Gamma(size + `power`) for each cluster.
+fn enumerate_under(pairs: &[[f64; 2]], base: [f64; 4], of_count: &[f64], power: f64) -> Exact {
     let units = pairs.len();
     let members = |set: usize| (0..units).filter(move |unit| set >> unit & 1 == 1);
     let clusters: Vec<_> =
         (0..1 << units).map(|set| cluster(&members(set).map(|unit| pairs[unit]).collect::<Vec<_>>(), base)).collect();
-    let over_alpha = over_alpha(units);
     let mut partitions: Vec<Vec<usize>> = vec![Vec::new()];
     for unit in 0..units {
         let joined = |sets: &Vec<usize>, place: usize| {
@@ -70,8 +74,11 @@ fn enumerate(pairs: &[[f64; 2]], base: [f64; 4]) -> Exact {
             partitions.iter().flat_map(|sets| (0..=sets.len()).map(move |place| joined(sets, place))).collect();
     }
     let weight = |sets: &Vec<usize>| {
-        over_alpha[sets.len()]
-            * sets.iter().map(|&set| clusters[set].0 * libm::tgamma(set.count_ones().into())).product::<f64>()
+        of_count[sets.len()]
+            * sets
+                .iter()
+                .map(|&set| clusters[set].0 * libm::tgamma(f64::from(set.count_ones()) + power))
+                .product::<f64>()
     };
     let total: f64 = partitions.iter().map(weight).sum();
     let mut exact = Exact {
@@ -105,8 +112,7 @@ fn the_enumeration_agrees_with_an_independent_one() {
 
 #[test]
 fn smooth_and_discrete_populations_match_the_enumeration() {
-    let apart = vec![[-1.1, 0.04], [-0.9, 0.1], [-1.3, 0.2], [0.1, 0.3], [0.9, 0.05], [1.2, 0.08], [3.0, 0.1]];
-    for (pairs, base) in [(eight_schools(), [0.0, 100.0, 2.0, 25.0]), (apart, [0.0, 2.0, 2.0, 0.1])] {
+    for (pairs, base) in [(eight_schools(), [0.0, 100.0, 2.0, 25.0]), (APART.into(), BASE)] {
         for (family, scale) in [("dpm", base[3]), ("dp", 0.0)] {
             let exact = enumerate(&pairs, [base[0], base[1], base[2], scale]);
             let options = format!(r#"{{"population":"{family}","alpha_prior":[1,1],"base":{base:?},"draws":5000}}"#);
@@ -164,5 +170,53 @@ fn a_meta_regression_matches_the_enumeration() {
             posterior_mean(&fit, "clusters", |clusters| f64::from(clusters == 2.0)),
         ];
         found.into_iter().zip(&sums[1..]).for_each(|(found, sum)| assert_agree(found, (sum / sums[0], 0.0), family));
+    }
+}
+
+const APART: [[f64; 2]; 7] = [[-1.1, 0.04], [-0.9, 0.1], [-1.3, 0.2], [0.1, 0.3], [0.9, 0.05], [1.2, 0.08], [3.0, 0.1]];
+const BASE: [f64; 4] = [0.0, 2.0, 2.0, 0.1];
+
+#[test]
+fn a_finite_mixture_and_a_pitman_yor_reweighting_match_the_enumeration() {
+    let run = |prior: &str| {
+        fit(&Observations::Estimates(APART.into()), &format!(r#"{{{prior},"base":{BASE:?},"draws":5000}}"#))
+    };
+    // Miller and Harrison's V, for a geometric number of components with mean 3.
+    let term = |count: i32, components: f64| {
+        let ways: f64 = (0..count).map(|taken| components - f64::from(taken)).product();
+        (2f64 / 3.0).powf(components) * ways / (0..7).map(|unit| components + f64::from(unit)).product::<f64>()
+    };
+    let finite: Vec<f64> =
+        (0..=7).map(|count| (1..200).map(|components| term(count, components.into())).sum()).collect();
+    let (exact, fitted) = (enumerate_under(&APART, BASE, &finite, 1.0), run(r#""population":"mfm""#));
+    for (count, &chance) in exact.clusters.iter().enumerate().filter(|(_, chance)| **chance > 0.005) {
+        assert_agree(
+            posterior_mean(&fitted, "clusters", |clusters| f64::from(clusters == count as f64)),
+            (chance, 0.0),
+            "mfm",
+        );
+    }
+
+    let of_count = |count: i32| {
+        (1..count).map(|before| 1.0 + 0.3 * f64::from(before)).product::<f64>() / libm::tgamma(0.7).powi(count)
+    };
+    let exact = enumerate_under(&APART, BASE, &(0..=7).map(of_count).collect::<Vec<_>>(), -0.3);
+    let versus = posterior::sensitivity::Versus::PitmanYor(0.3);
+    let other = posterior::sensitivity::under_prior(&run(r#""alpha":1"#), versus, Default::default(), &Silent).unwrap();
+    let found = other.fit.summary("clusters").unwrap();
+    let expected = (0..).zip(exact.clusters).map(|(count, chance)| f64::from(count) * chance).sum();
+    assert_agree((found.mean, found.sd / other.trust.effective_size.sqrt()), (expected, 0.0), "Pitman-Yor");
+}
+
+#[test]
+fn a_unit_that_is_alone_in_its_cluster_is_left_out_exactly() {
+    let pairs = [&APART[..6], &[[7.0, 0.01]]].concat();
+    for (family, base) in [("dpm", BASE), ("dp", [0.0, 2.0, 2.0, 0.0])] {
+        let options = format!(r#"{{"population":"{family}","alpha_prior":[1,1],"base":{BASE:?}}}"#);
+        let loo = posterior::compare::loo(&fit(&Observations::Estimates(pairs.clone()), &options), &Silent).unwrap();
+        let exact = (enumerate(&pairs, base).evidence / enumerate(&pairs[..6], base).evidence).ln();
+        let found = loo.table().numbers("elpd_loo").unwrap()[6];
+        // Differences of elpd under about 4 count for nothing, and reweighting alone is off by 10 here.
+        assert!((found - exact).abs() < 0.5, "{family}: {found} against {exact}");
     }
 }
