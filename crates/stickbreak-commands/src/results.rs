@@ -27,6 +27,8 @@ pub(crate) struct Results {
     pub units: UnitEstimates,
     pub population: PopulationFindings,
     pub checks: Checks,
+    /// The headline results that rest on a prior.
+    pub reliances: Vec<posterior::sensitivity::Reliance>,
     density: Table,
     others: Vec<(&'static str, Table)>,
 }
@@ -80,7 +82,7 @@ impl Results {
         let of_assessment =
             in_pool(fit.options().effort.threads, || Ok(assessment::complete(run, &mut units.table, &cuts, context)))??;
         let others = others.into_iter().filter_map(|(name, table)| Some((name, table?))).chain(of_assessment).collect();
-        Ok(Self { units, population, checks, density, others })
+        Ok(Self { units, population, checks, reliances: posterior::sensitivity::reliances(fit), density, others })
     }
 
     /// Every table but the draws. Each is saved under its name as CSV.
@@ -94,9 +96,11 @@ impl Results {
     }
 
     pub(crate) fn page(&self, run: &Run) -> Page {
-        let Self { units, population, checks, density, others: tables } = self;
+        let Self { units, population, checks, density, others: tables, reliances } = self;
         let (fit, source, notes, options) = (&run.fit, &run.input, &run.account.facts, &run.unit_options);
         let mut page = FitReport { fit, source, notes, options, units, population, density, checks, tables }.page();
+        stickbreak_report::assessment::add(&mut page, fit, |name| self.table(name));
+        page.findings.extend(reliances.iter().map(ToString::to_string));
         page.warnings.extend(self.cautions(run).iter().map(Message::to_string));
         page
     }

@@ -62,7 +62,7 @@ fn overview(headlines: &Table) -> Figure {
     let data =
         headlines.at_rows(&rows).with_counts("row", shown().flat_map(|quantity| (1..=quantity.rows.len()).rev()));
     Figure::new("sensitivity_figure", "The main results under each prior", data)
-        .caption("Posterior medians with 95% intervals. The top row is the fit's own prior.")
+        .caption("Estimates with their intervals, on the model's scale. The top row is the fit's own prior.")
         .axes(Axis::default().free(), Axis::named(names))
         .layer(Layer::intervals(["lower", "row"], ["upper", "row"]).colour(colour::GREY))
         .layer(Layer::points("estimate", "row"))

@@ -13,7 +13,9 @@ fn survey(people: usize) -> String {
         let ability = normal(random) + 0.5 * f64::from(is_b) + 0.3 * (age as f64 - 11.0);
         let age = if person % 50 == 1 { String::new() } else { age.to_string() };
         text += &format!("p{person},{},{age},{weight}", if is_b { "b" } else { "a" });
-        (0..4).for_each(|zone| text += &format!(",{}", if person % 4 == zone { 2 * weight * (person / 4 % 2) } else { weight }));
+        (0..4).for_each(|zone| {
+            text += &format!(",{}", if person % 4 == zone { 2 * weight * (person / 4 % 2) } else { weight })
+        });
         for item in 0..8 {
             let difficulty = 0.3 * f64::from(item - 4) + 1.5 * f64::from(is_b && item == 0);
             text += if uniform(random) < logistic(ability - difficulty) { ",1" } else { ",0" };
@@ -27,7 +29,8 @@ fn numbers(rows: &Value, name: &str) -> Vec<f64> {
     rows.as_array().unwrap().iter().map(|row| row[name].as_f64().unwrap()).collect()
 }
 
-const FIT: &str = "irt survey.csv --group country --covariates age --sampling-weights w --replicate-weights r? --seed 1";
+const FIT: &str =
+    "irt survey.csv --group country --covariates age --sampling-weights w --replicate-weights r? --seed 1";
 
 #[test]
 fn an_assessment_gives_its_tables_and_keeps_them() {
@@ -42,10 +45,13 @@ fn an_assessment_gives_its_tables_and_keeps_them() {
     // The weighted mean and its error, from units.csv alone.
     let (units, weights) = (&json["units"], numbers(&json["units"], "w"));
     let mean = |values: &[f64], zone: usize| {
-        let weight = |person: usize| weights[person] * if person % 4 == zone { (2 * (person / 4 % 2)) as f64 } else { 1.0 };
+        let weight =
+            |person: usize| weights[person] * if person % 4 == zone { (2 * (person / 4 % 2)) as f64 } else { 1.0 };
         (0..900).map(|person| weight(person) * values[person]).sum::<f64>() / (0..900).map(weight).sum::<f64>()
     };
-    let sets = [1, 2, 3, 4, 5].map(|set| numbers(units, &format!("pv{set}"))).map(|values| [9, 0, 1, 2, 3].map(|zone| mean(&values, zone)));
+    let sets = [1, 2, 3, 4, 5]
+        .map(|set| numbers(units, &format!("pv{set}")))
+        .map(|values| [9, 0, 1, 2, 3].map(|zone| mean(&values, zone)));
     let estimate = sets.iter().map(|set| set[0] / 5.0).sum::<f64>();
     let within: f64 = sets.iter().flat_map(|set| set.map(|value| (value - set[0]).powi(2) / 5.0)).sum();
     let between: f64 = sets.iter().map(|set| (set[0] - estimate).powi(2) / 4.0).sum();
@@ -53,7 +59,11 @@ fn an_assessment_gives_its_tables_and_keeps_them() {
     assert!((numbers(&json["weighted"], "se")[0] - (within + 1.2 * between).sqrt()).abs() < 1e-9);
 
     assert_eq!(scratch.run("summary run --json").ends(3, &[]).json()["units"], *units);
-    assert!(["Item bias", "surveyed population", "whole population"].iter().all(|part| scratch.read("run/report.html").contains(part)));
+    assert!(
+        ["Item bias", "surveyed population", "whole population"]
+            .iter()
+            .all(|part| scratch.read("run/report.html").contains(part))
+    );
 }
 
 #[test]
@@ -62,7 +72,9 @@ fn new_people_gain_nothing_by_their_group_unless_that_is_asked_for() {
     scratch.write("survey.csv", survey(600));
     scratch.run(&format!("{FIT} --chains 2 --draws 30 --out run")).ends(3, &["paired jackknife"]);
     scratch.write("new.csv", "country,age,w,q1,q2,q3,q4,q5,q6,q7,q8\na,9,2,1,1,0,1,0,0,1,0\nb,13,2,1,1,0,1,0,0,1,0\n");
-    let score = |flags: &str| numbers(&scratch.run(&format!("score run new.csv --json{flags}")).ends(3, &[]).json()["units"], "pm");
+    let score = |flags: &str| {
+        numbers(&scratch.run(&format!("score run new.csv --json{flags}")).ends(3, &[]).json()["units"], "pm")
+    };
     let (alone, conditioned) = (score(""), score(" --conditioned"));
     assert!(alone[0] == alone[1] && conditioned[0] < alone[0] && alone[0] < conditioned[1]);
     scratch.write("new.csv", "q1,q2,q3,q4,q5,q6,q7,q8\n1,1,0,1,0,0,1,0\n");

@@ -1,5 +1,6 @@
 //! The real binary, run in scratch folders.
 
+mod assessment;
 mod fixture;
 mod folders;
 mod input;

@@ -30,8 +30,7 @@ pub(super) struct Entry {
 
 /// What people report, each with its estimate and the ends of its interval.
 fn headlines(fit: &Record, options: &UnitOptions) -> Vec<(String, [f64; 3])> {
-    let (found, ends) =
-        (shape::population_findings(fit, options), |each: Interval| [each.median, each.lower, each.upper]);
+    let (found, ends) = (shape::population_findings(fit, options), Interval::points);
     let mut rows = match fit.model().fixed_moments().is_none() && found.spread.lower < found.spread.upper {
         true => vec![("centre".to_owned(), ends(found.centre)), ("spread".to_owned(), ends(found.spread))],
         false => Vec::new(),

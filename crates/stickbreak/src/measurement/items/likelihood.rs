@@ -225,7 +225,7 @@ impl<'a> ItemLikelihood<'a> {
                 steps: &self.steps[(arrangement.first_category[index] - index) * width..],
                 masses: &self.term_masses[arrangement.first_term[index] * width..],
                 counts: &arrangement.counts[index],
-                scored_ability: scored_abilities[index],
+                scored_ability: scored_abilities[index] * f64::from(arrangement.model[index].has_sufficient_score()),
             };
             item.gradient(arrangement.model[index], &evidence, gradient);
         }

@@ -56,7 +56,7 @@ impl<'a> Ratios<'a> {
                 let mut sizes = populations[group].sizes.clone();
                 sizes.sort_unstable_by(|a, b| b.cmp(a));
                 match sizes[..] {
-                    [2.., ..] if is_most => sizes = [&[sizes[0] - 1], &sizes[1..], &[1]].concat(),
+                    [first, ..] if is_most && first > 1 => sizes = [&[sizes[0] - 1], &sizes[1..], &[1]].concat(),
                     [_, .., last] if !is_most => sizes = [&[sizes[0] + last], &sizes[1..sizes.len() - 1]].concat(),
                     _ => continue,
                 }

@@ -194,6 +194,7 @@ fn resample(fit: &Record, other: Record, versus: Versus, weights: &Weights) -> R
         other.layout().write((&populations, &alphas), values[likelihood], &parameters, &mut chain.values);
         chain.populations.extend(populations);
     }
+    drop(alpha_laws);
     other.with_draws(chains, fit.health())
 }
 
