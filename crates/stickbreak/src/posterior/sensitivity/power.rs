@@ -140,7 +140,9 @@ pub(super) fn ln_ratios<'a>(
             let coefficients = model.coefficients.iter().zip(&parameters.coefficients);
             let squares: f64 =
                 coefficients.map(|(prior, value)| (value * map.scale - prior.mean).powi(2) / prior.variance).sum();
-            let residual = model.residual_scale.map_or(0.0, |scale| (parameters.residual_sd / scale).powi(2));
+            let residual = model
+                .residual_scale
+                .map_or(0.0, |scale| parameters.residual_sds().iter().map(|sd| (sd / scale).powi(2)).sum());
             let items = model
                 .test
                 .as_ref()
