@@ -9,7 +9,7 @@ use stickbreak::{
         Responses,
         laws::{Law, Shortcut},
     },
-    measurement::{Draw, Item, Parameters, Scorer},
+    measurement::{Draw, Parameters, Scorer},
     numerics::{
         normal,
         random::{self, Random},
@@ -50,11 +50,11 @@ pub(super) fn fitted(fit: &Fit, context: &Context) -> Result<Outcome> {
     let (observed, fitted): (Columns, Columns) = match data.observations.responses() {
         Some(responses) => {
             let mean = |codes: &[i64], chances: &[f64]| codes.iter().zip(chances).map(|(&x, p)| x as f64 * p).sum();
-            (observed_codes(responses), by_answer(fit, responses, &parameters.items, thetas, mean))
+            (observed_codes(responses), by_answer(fit, responses, &parameters, thetas, mean))
         }
         None => (
             vec![(0..data.observations.rows()).map(|row| data.observations.row(row)[0]).collect()],
-            by_row(fit, &parameters, thetas, |law, row, predictor| expected(law, row, predictor)),
+            by_row(fit, &parameters, thetas, expected),
         ),
     };
     let less = |(observed, fitted): (&Vec<f64>, &Vec<f64>)| observed.iter().zip(fitted).map(|(y, f)| y - f).collect();
@@ -128,7 +128,7 @@ fn replicate(fit: &Fit, scorer: &dyn Scorer, draw: &Draw, random: &mut Random) -
     }
     let thetas = latent_values(scorer, draw, random);
     match data.observations.responses() {
-        Some(responses) => by_answer(fit, responses, &draw.parameters.items, &thetas, |codes, chances| {
+        Some(responses) => by_answer(fit, responses, &draw.parameters, &thetas, |codes, chances| {
             codes[random::pick(chances.iter().copied(), 1.0, random).unwrap_or(0)] as f64
         }),
         None => by_row(fit, &draw.parameters, &thetas, |law, row, predictor| {
@@ -190,18 +190,23 @@ fn observed_codes(responses: &Responses) -> Columns {
 fn by_answer(
     fit: &Fit,
     responses: &Responses,
-    items: &[Item],
+    parameters: &Parameters,
     thetas: &[f64],
     mut value: impl FnMut(&[i64], &[f64]) -> f64,
 ) -> Columns {
     let (mut columns, mut own) = (observed_codes(responses), Vec::new());
     let test = fit.model().test.as_ref().expect("responses have a model of items");
-    for (((column, item), label), &model) in columns.iter_mut().zip(items).zip(responses.items()).zip(&test.model.0) {
-        let chances = item.probabilities(model, thetas);
-        for (person, cell) in column.iter_mut().enumerate().filter(|(_, cell)| !cell.is_nan()) {
-            own.clear();
-            own.extend(chances.iter().map(|category| category[person]));
-            *cell = value(&label.codes, &own);
+    for (group, people) in fit.data().group_members().iter().enumerate() {
+        let thetas: Vec<f64> = people.iter().map(|&person| thetas[person]).collect();
+        for (index, (item, column)) in parameters.items_of(group).iter().zip(&mut columns).enumerate() {
+            let chances = item.probabilities(test.model.0[index], &thetas);
+            for (place, &person) in people.iter().enumerate() {
+                if !column[person].is_nan() {
+                    own.clear();
+                    own.extend(chances.iter().map(|category| category[place]));
+                    column[person] = value(&responses.items()[index].codes, &own);
+                }
+            }
         }
     }
     columns
