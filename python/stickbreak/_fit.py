@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DIMENSIONS = dict.fromkeys(["difficulty", "discrimination", "guessing"], "item")
-DIMENSIONS |= {"threshold": "item_step", "coefficient": "term"}
+DIMENSIONS |= {"threshold": "item_step", "coefficient": "term", "shift": "item_group", "slope_ratio": "item_group"}
 
 
 class Fit(Result):
@@ -118,7 +118,7 @@ class Fit(Result):
         from ._commands import score, summary
 
         # The rows of a Gaussian mixed model are values too, but they scatter about their units.
-        is_density = self.kind == "values" and "residual_sd" not in self.draws
+        is_density = self.kind == "values" and not any(name.startswith("residual_sd") for name in self.draws.columns)
         groups: list[str] = []
         if is_density and data is not None and np.ndim(data) == 1 and not options:
             points = np.asarray(data, dtype=float)
@@ -162,14 +162,16 @@ class Fit(Result):
     def to_arviz(self) -> Any:
         """The draws as ArviZ holds them, with the items as coordinates.
 
-        ArviZ keeps the name `log_likelihood` for pointwise values, so ours becomes `total_log_likelihood`.
+        ArviZ keeps the name `log_likelihood` for pointwise values, so ours becomes `total_log_likelihood`. A variable
+        that exists both overall and in each group is, for the groups, `population_mean_by_group` and so on.
         """
         import arviz
 
         draws = self.draws.drop(columns=[".chain", ".iteration", ".draw"])
         families: dict[str, list[str]] = {}
         for name in draws.columns:
-            families.setdefault(name.partition("[")[0], []).append(name)
+            family = name.partition("[")[0]
+            families.setdefault(f"{family}_by_group" if family != name and family in draws else family, []).append(name)
         posterior, dims = {}, {}
         coords: dict[str, list[str]] = {}
         for family, names in families.items():
@@ -177,10 +179,10 @@ class Fit(Result):
             if names == [family]:
                 posterior["total_log_likelihood" if family == "log_likelihood" else family] = values[..., 0]
                 continue
-            labels = [name[len(family) + 1 : -1] for name in names]
-            dimension = DIMENSIONS.get(family, f"{family}_level")
+            labels = [name.partition("[")[2][:-1] for name in names]
+            dimension = DIMENSIONS.get(family, "group")
             if coords.get(dimension, labels) != labels:
-                dimension = f"{family}_item"
+                dimension = f"{family}_{dimension}"
             posterior[family], dims[family], coords[dimension] = values, [dimension], labels
         groups = posterior if arviz.__version__.startswith("0.") else {"posterior": posterior}
         return arviz.from_dict(groups, coords=coords, dims=dims)

@@ -10,6 +10,7 @@ arguments <- function(command) {
   lazy <- c(roles[["column"]], roles[["columns"]])
   is_absent <- function(name) name == "data" && eval(as.call(list(base::missing, quote(data))), frame)
   options <- lapply(stats::setNames(nm = setdiff(names, lazy)), function(name) if (!is_absent(name)) get(name, frame))
+  for (name in intersect(c("family", "transform"), names)) options[name] <- list(as_word(options[[name]], name))
   if (!"data" %in% names) return(options)
 
   typed <- lapply(stats::setNames(nm = lazy), function(name) {
@@ -20,6 +21,19 @@ arguments <- function(command) {
   if (inherits(options$data, "formula")) call <- with_formula_second(call, names)
   if (command == "effects") call <- with_effects_habits(call, named)
   with_columns(call$options, call$typed, roles)
+}
+
+# `family = binomial()` as in glm(), and `transform = exp` as in metafor.
+as_word <- function(value, name) {
+  known <- list(
+    exp = exp, logistic = stats::plogis, tanh = tanh,
+    gaussian = stats::gaussian, binomial = stats::binomial, poisson = stats::poisson
+  )
+  if (is.function(value)) return(c(names(Filter(function(own) identical(own, value), known)), "another function")[1])
+  if (!inherits(value, "family")) return(value)
+  link <- c(gaussian = "identity", binomial = "logit", poisson = "log")[value$family]
+  if (isTRUE(link != value$link)) refuse(name, " = is wrong: the ", value$family, " family has the ", link, " link only")
+  value$family
 }
 
 refuse_unused <- function(dots) {

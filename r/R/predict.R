@@ -1,5 +1,5 @@
 # The rows of a Gaussian mixed model are values too, but they scatter about their units.
-is_density <- function(fit) identical(fit[["kind"]], "values") && !"residual_sd" %in% names(fit$draws)
+is_density <- function(fit) identical(fit[["kind"]], "values") && !any(startsWith(names(fit$draws), "residual_sd"))
 
 predict.sb_fit <- function(object, newdata = NULL, ...) {
   if (is_density(object)) return(density_at(object, newdata, ...))

@@ -151,7 +151,7 @@ fn text(kind: &Kind, is_listed: bool, value: &Value) -> Option<String> {
         (Kind::Number, _) => number(value),
         (Kind::Numbers(count), _) => numbers(value).filter(|all| all.len() == *count).map(|all| all.join(",")),
         (Kind::Choice(choices), Value::String(word)) => {
-            choices.iter().any(|(choice, _)| choice == word).then(|| word.clone())
+            choices.iter().map(|(choice, _)| choice).find(|choice| choice.eq_ignore_ascii_case(word)).cloned()
         }
         (Kind::Switch | Kind::Choice(_), _) => None,
         (Kind::Table | Kind::Path | Kind::Plan, Value::String(path)) if path.is_empty() => None,

@@ -1,0 +1,43 @@
+"""Covariates, groups and mixed models, against least squares and the fits' own tables."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import stickbreak
+
+pytestmark = pytest.mark.filterwarnings("ignore::stickbreak.StickbreakWarning")
+QUICK = {"seed": 3, "chains": 1, "draws": 10}
+
+
+@pytest.fixture(scope="module")
+def studies():
+    random = np.random.default_rng(1)
+    dose, arm = random.uniform(1, 9, 30), pd.Categorical(["low", "high"] * 15, ["low", "high"])
+    return pd.DataFrame({"dose": dose, "arm": arm, "yi": 1 + 0.3 * dose + random.normal(0, 0.3, 30), "vi": 0.04})
+
+
+def test_coefficients_have_the_methods_of_a_regression(studies):
+    fit = stickbreak.effects(studies, estimate="yi ~ dose + arm", population="normal", seed=1)
+    table = fit.coefficients.set_index("term")
+    assert fit.coef().index.tolist() == fit.vcov().index.tolist() == ["intercept", "dose", "arm=high"]
+    np.testing.assert_allclose(fit.confint(), table[["lower", "upper"]])
+    np.testing.assert_allclose(fit.tidy()[["mean", "sd"]][:3], table[["mean", "sd"]], rtol=1e-3)
+    # With equal variances, the weights of a meta-regression are equal.
+    design = np.column_stack([np.ones(30), studies["dose"], studies["arm"] == "high"])
+    plain = np.linalg.lstsq(design, studies["yi"], rcond=None)[0]
+    assert (abs(fit.coef() - plain) < 0.5 * table["sd"]).all()
+    assert fit.predict({"dose": [8], "arm": ["high"]})["centre"][0] == pytest.approx(plain @ [1, 8, 1], rel=0.02)
+    listed = stickbreak.effects(studies, covariates=["dose", "arm"], population="normal", seed=1)
+    assert listed.draws.equals(fit.draws)
+
+
+def test_arviz_gets_terms_and_groups(studies):
+    fit = stickbreak.effects(studies, covariates="dose", group="arm", **QUICK)
+    posterior = fit.to_arviz().posterior
+    np.testing.assert_array_equal(posterior["coefficient"].sel(term="dose")[0], fit.draws["coefficient[dose]"])
+    np.testing.assert_array_equal(posterior["population_mean"][0], fit.draws["population_mean"])
+    np.testing.assert_array_equal(
+        posterior["population_mean_by_group"].sel(group="high")[0], fit.draws["population_mean[high]"]
+    )
+    np.testing.assert_array_equal(posterior["clusters"].sel(group="low")[0], fit.draws["clusters[low]"])
