@@ -248,13 +248,21 @@ def irt(
     key: Data | None = None,
     categories: Codes | None = None,
     reverse: Names | None = None,
-    model: Literal["rasch", "2pl", "3pl", "pcm", "gpcm", "grm"] | None = None,
+    model: Literal["rasch", "2pl", "3pl", "pcm", "gpcm", "grm", "rsm"] | None = None,
     scale: Notation | None = None,
     identify: Literal["items", "draws", "ability"] | None = None,
     difficulty_prior: Numbers | None = None,
     slope_prior: Numbers | None = None,
     guessing_prior: Numbers | None = None,
+    guessing: float | None = None,
+    dif: bool = False,
     anchor: Data | None = None,
+    group: Column | None = None,
+    covariates: Terms | None = None,
+    sampling_weights: Column | None = None,
+    replicate_weights: str | None = None,
+    replicate_factor: float | None = None,
+    coefficient_prior: Numbers | None = None,
     population: Literal["dpm", "normal", "dp", "mfm"] | None = None,
     base: Numbers | None = None,
     finite_mixture: float | None = None,
@@ -338,6 +346,7 @@ def irt(
             `"pcm"`: Ordered categories: partial credit.
             `"gpcm"`: Ordered categories: generalised partial credit.
             `"grm"`: Ordered categories: graded response.
+            `"rsm"`: Ordered categories: rating scale, whose items share their steps.
         scale: The reported scale: standard, items, or the population's MEAN,SD (default: items for rasch and pcm,
             else standard).
         identify: What fixes the scale in the model (default: items for rasch and pcm, draws for the others).
@@ -350,7 +359,17 @@ def irt(
         slope_prior: Normal prior on each log slope (default: a Gamma on the slope, which lets it come near zero).
             Give `(mean, variance)`.
         guessing_prior: Beta prior on each chance of guessing (default: `(4, 12)`). Give `(a, b)`.
+        guessing: Fix each chance of guessing at this value.
+        dif: Let items differ between groups, and anchored items drift from their known values.
         anchor: A table of items whose parameters are known, such as an earlier run's items.csv.
+        group: Give each level of this column a population of its own. Give its name, its position or its values.
+        covariates: Regress ability on these terms, as on the right side of an R formula.
+        sampling_weights: The column of a survey's weights. Give its name, its position or its values.
+        replicate_weights: The columns of its replicate weights, as a pattern with * and ?.
+        replicate_factor: What turns the replicates' sum of squares into a variance (default: found from the
+            weights).
+        coefficient_prior: One normal prior for every coefficient, in logits or on the anchors' scale (default:
+            wide, and scaled to each covariate). Give `(mean, variance)`.
         population: The family of the population (default: `"dpm"`).
             `"dpm"`: A Dirichlet-process mixture of normals.
             `"normal"`: One normal.
@@ -420,8 +439,9 @@ def irt(
         progress: Whether to show progress (default: in an interactive session).
     """
     return run_fit("irt", locals(), {
-        "column": ["id", "frequency", "item_column", "response_column"],
+        "column": ["id", "frequency", "item_column", "response_column", "group", "sampling_weights"],
         "columns": ["items", "exclude", "reverse"],
+        "formula": ["covariates"],
         "table": ["data", "anchor"],
     })
 
@@ -441,6 +461,21 @@ def effects(
     events: Column | None = None,
     trials: Column | None = None,
     exposure: Column | None = None,
+    expected: Column | None = None,
+    offset: Column | None = None,
+    lower: Column | None = None,
+    upper: Column | None = None,
+    measure: Literal["or", "rr", "rd", "irr", "smd", "md", "zcor"] | None = None,
+    arms: Names | None = None,
+    cells: Names | None = None,
+    correlation: Column | None = None,
+    sample_size: Column | None = None,
+    covariates: Terms | None = None,
+    group: Column | None = None,
+    unit: Column | None = None,
+    independent: bool = False,
+    coefficient_prior: Numbers | None = None,
+    heterogeneity_prior: float | None = None,
     population: Literal["dpm", "normal", "dp", "mfm"] | None = None,
     base: Numbers | None = None,
     finite_mixture: float | None = None,
@@ -481,6 +516,10 @@ def effects(
     plausible_values: int | None = None,
     out: Path | None = None,
     force: bool = False,
+    transform: Literal["exp", "logistic", "tanh", "none"] | None = None,
+    level: float | None = None,
+    order: Literal["input", "effect", "precision"] | None = None,
+    unit_draws: int | None = None,
     co_clustering: bool = False,
     prior: Prior | None = None,
     progress: bool | None = None,
@@ -501,14 +540,47 @@ def effects(
         sheet: The sheet of a workbook that has several.
         delimiter: The character between cells, "tab", or "space" for any run of spaces (default: detected).
         encoding: The text's encoding, such as windows-1252 (default: detected).
-        estimate: The column of estimates (default: yi, estimate, tau_hat, tau, effect or y). Give its name, its
+        estimate: The column of estimates (default: yi, TE, estimate, tau_hat, tau, effect or y). Give its name, its
             position or its values.
-        se: The column of standard errors (default: sei, se, std.error or, beside y, sigma). Give its name, its
-            position or its values.
+        se: The column of standard errors (default: sei, se, seTE, std.error or, beside y, sigma). Give its name,
+            its position or its values.
         vi: The column of sampling variances (default: vi or variance). Give its name, its position or its values.
-        events: The column of counts of events (default: xi or events). Give its name, its position or its values.
+        events: The column of counts of events (default: xi, events or observed). Give its name, its position or its
+            values.
         trials: The column of trials (default: ni, trials or n). Give its name, its position or its values.
         exposure: The column of exposures (default: ti or exposure). Give its name, its position or its values.
+        expected: The column of expected events, for ratios of observed to expected (default: expected). Give its
+            name, its position or its values.
+        offset: The column of a known part of each row's predictor, such as the log odds that its case mix predicts.
+            Give its name, its position or its values.
+        lower: The column of the lower ends of 95% intervals, in place of standard errors (default: lower, ci.lb and
+            the like). Give its name, its position or its values.
+        upper: The column of their upper ends. Give its name, its position or its values.
+        measure: The effect to take from two arms or from correlations (default: or, irr, smd or zcor, as the
+            columns suggest).
+            `"or"`: Odds ratio; counts have the exact conditional likelihood.
+            `"rr"`: Risk ratio.
+            `"rd"`: Risk difference.
+            `"irr"`: Incidence rate ratio; counts have the exact conditional likelihood.
+            `"smd"`: Standardised mean difference (Hedges' g).
+            `"md"`: Mean difference.
+            `"zcor"`: Correlation, pooled as Fisher's z.
+        arms: The treated arm's columns and then the control's: events and size, events and time, or mean, SD and
+            size.
+        cells: The columns of a two-by-two table: the treated with an event and without, and then the controls.
+        correlation: The column of correlations (default: ri, r, cor or correlation). Give its name, its position or
+            its values.
+        sample_size: The column of their sample sizes (default: ni or n). Give its name, its position or its values.
+        covariates: Covariates, as the right side of an R formula: +, :, *, factor() and log().
+        group: The column of subgroups, each of which gets a population of its own. Give its name, its position or
+            its values.
+        unit: The column, or several, whose value the rows of one unit share (default: a study or site that
+            repeats). Give its name, its position or its values.
+        independent: Take every row as a unit of its own, even where studies repeat.
+        coefficient_prior: One normal prior for every coefficient, in the data's units (default: wide, and scaled to
+            each covariate). Give `(mean, variance)`.
+        heterogeneity_prior: The scale of a half-normal prior on the population's spread (default: wide, and scaled
+            to the data).
         population: The family of the population (default: `"dpm"`).
             `"dpm"`: A Dirichlet-process mixture of normals.
             `"normal"`: One normal.
@@ -574,12 +646,27 @@ def effects(
         plausible_values: Plausible values to draw for each unit (default: 0).
         out: The run folder.
         force: Replace an earlier run in that folder.
+        transform: The scale of the summary, the figures and the cut (default: the natural one, where the measure is
+            known).
+            `"exp"`: From logs to ratios or rates.
+            `"logistic"`: From log odds to proportions.
+            `"tanh"`: From Fisher's z to correlations.
+            `"none"`: The scale that is modelled.
+        level: The level of the intervals (default: 95).
+        order: The order of the forest plot (default: input).
+            `"input"`: As in the table.
+            `"effect"`: From the lowest posterior mean.
+            `"precision"`: From the most precise.
+        unit_draws: Joint draws of every unit's effect to keep in the table unit_draws (default: 0).
         co_clustering: Work out which units cluster together (default: for up to 1000 units).
         prior: A prior that was elicited or described earlier, in place of `alpha_prior`.
         progress: Whether to show progress (default: in an interactive session).
     """
     return run_fit("effects", locals(), {
-        "column": ["id", "estimate", "se", "vi", "events", "trials", "exposure"],
+        "column": ["id", "estimate", "se", "vi", "events", "trials", "exposure", "expected", "offset", "lower",
+            "upper", "correlation", "sample_size", "group", "unit"],
+        "columns": ["arms", "cells"],
+        "formula": ["covariates"],
         "table": ["data"],
     })
 
@@ -594,6 +681,7 @@ def density(
     delimiter: str | None = None,
     encoding: str | None = None,
     column: Column | None = None,
+    group: Column | None = None,
     population: Literal["dpm", "normal", "dp", "mfm"] | None = None,
     base: Numbers | None = None,
     finite_mixture: float | None = None,
@@ -652,6 +740,8 @@ def density(
         delimiter: The character between cells, "tab", or "space" for any run of spaces (default: detected).
         encoding: The text's encoding, such as windows-1252 (default: detected).
         column: The column of values (default: the only one with numbers). Give its name, its position or its
+            values.
+        group: The column of groups, each of which gets a population of its own. Give its name, its position or its
             values.
         population: The family of the population (default: `"dpm"`).
             `"dpm"`: A Dirichlet-process mixture of normals.
@@ -723,7 +813,7 @@ def density(
         progress: Whether to show progress (default: in an interactive session).
     """
     return run_fit("density", locals(), {
-        "column": ["id", "column"],
+        "column": ["id", "column", "group"],
         "table": ["data"],
     })
 
@@ -745,12 +835,22 @@ def score(
     item_column: Column | None = None,
     response_column: Column | None = None,
     repeats: Literal["first", "last"] | None = None,
+    conditioned: bool = False,
     estimate: Column | None = None,
     se: Column | None = None,
     vi: Column | None = None,
     events: Column | None = None,
     trials: Column | None = None,
     exposure: Column | None = None,
+    expected: Column | None = None,
+    offset: Column | None = None,
+    lower: Column | None = None,
+    upper: Column | None = None,
+    measure: Literal["or", "rr", "rd", "irr", "smd", "md", "zcor"] | None = None,
+    arms: Names | None = None,
+    cells: Names | None = None,
+    correlation: Column | None = None,
+    sample_size: Column | None = None,
     column: Column | None = None,
     cut: float | None = None,
     top: float | None = None,
@@ -787,14 +887,39 @@ def score(
         repeats: Which to keep of a person's repeated rows, or of repeated answers to an item (default: stop).
             `"first"`: The one nearest the top of the table.
             `"last"`: The one nearest the bottom.
-        estimate: The column of estimates (default: yi, estimate, tau_hat, tau, effect or y). Give its name, its
+        conditioned: Score people given their group and covariates, as a survey would (default: from their answers
+            alone).
+        estimate: The column of estimates (default: yi, TE, estimate, tau_hat, tau, effect or y). Give its name, its
             position or its values.
-        se: The column of standard errors (default: sei, se, std.error or, beside y, sigma). Give its name, its
-            position or its values.
+        se: The column of standard errors (default: sei, se, seTE, std.error or, beside y, sigma). Give its name,
+            its position or its values.
         vi: The column of sampling variances (default: vi or variance). Give its name, its position or its values.
-        events: The column of counts of events (default: xi or events). Give its name, its position or its values.
+        events: The column of counts of events (default: xi, events or observed). Give its name, its position or its
+            values.
         trials: The column of trials (default: ni, trials or n). Give its name, its position or its values.
         exposure: The column of exposures (default: ti or exposure). Give its name, its position or its values.
+        expected: The column of expected events, for ratios of observed to expected (default: expected). Give its
+            name, its position or its values.
+        offset: The column of a known part of each row's predictor, such as the log odds that its case mix predicts.
+            Give its name, its position or its values.
+        lower: The column of the lower ends of 95% intervals, in place of standard errors (default: lower, ci.lb and
+            the like). Give its name, its position or its values.
+        upper: The column of their upper ends. Give its name, its position or its values.
+        measure: The effect to take from two arms or from correlations (default: or, irr, smd or zcor, as the
+            columns suggest).
+            `"or"`: Odds ratio; counts have the exact conditional likelihood.
+            `"rr"`: Risk ratio.
+            `"rd"`: Risk difference.
+            `"irr"`: Incidence rate ratio; counts have the exact conditional likelihood.
+            `"smd"`: Standardised mean difference (Hedges' g).
+            `"md"`: Mean difference.
+            `"zcor"`: Correlation, pooled as Fisher's z.
+        arms: The treated arm's columns and then the control's: events and size, events and time, or mean, SD and
+            size.
+        cells: The columns of a two-by-two table: the treated with an event and without, and then the controls.
+        correlation: The column of correlations (default: ri, r, cor or correlation). Give its name, its position or
+            its values.
+        sample_size: The column of their sample sizes (default: ni or n). Give its name, its position or its values.
         column: The column of values. Give its name, its position or its values.
         cut: Give each unit's chance of lying above this value, and the share of the population that does (default:
             0).
@@ -805,8 +930,8 @@ def score(
     """
     return run_scores("score", locals(), {
         "column": ["id", "frequency", "item_column", "response_column", "estimate", "se", "vi", "events", "trials",
-            "exposure", "column"],
-        "columns": ["items", "exclude"],
+            "exposure", "expected", "offset", "lower", "upper", "correlation", "sample_size", "column"],
+        "columns": ["items", "exclude", "arms", "cells"],
         "table": ["data"],
     })
 
@@ -844,6 +969,10 @@ def summary(
     cut: float | None = None,
     top: float | None = None,
     plausible_values: int | None = None,
+    transform: Literal["exp", "logistic", "tanh", "none"] | None = None,
+    level: float | None = None,
+    order: Literal["input", "effect", "precision"] | None = None,
+    unit_draws: int | None = None,
     out: Path | None = None,
     force: bool = False,
 ) -> Fit:
@@ -855,6 +984,18 @@ def summary(
             0).
         top: Give each unit's chance of being in this top percentage of the units (default: 10).
         plausible_values: Plausible values to draw for each unit (default: 0).
+        transform: The scale of the summary, the figures and the cut (default: the natural one, where the measure is
+            known).
+            `"exp"`: From logs to ratios or rates.
+            `"logistic"`: From log odds to proportions.
+            `"tanh"`: From Fisher's z to correlations.
+            `"none"`: The scale that is modelled.
+        level: The level of the intervals (default: 95).
+        order: The order of the forest plot (default: input).
+            `"input"`: As in the table.
+            `"effect"`: From the lowest posterior mean.
+            `"precision"`: From the most precise.
+        unit_draws: Joint draws of every unit's effect to keep in the table unit_draws (default: 0).
         out: Save the run with these results in this folder.
         force: Replace an earlier run in that folder.
     """
@@ -982,7 +1123,7 @@ def simulate(
     *,
     units: int | None = None,
     shape: Notation | None = None,
-    model: Literal["rasch", "2pl", "3pl", "pcm", "gpcm", "grm"] | None = None,
+    model: Literal["rasch", "2pl", "3pl", "pcm", "gpcm", "grm", "rsm"] | None = None,
     items: int | None = None,
     categories: int | None = None,
     reliability: float | None = None,
@@ -1014,6 +1155,7 @@ def simulate(
             `"pcm"`: Ordered categories: partial credit.
             `"gpcm"`: Ordered categories: generalised partial credit.
             `"grm"`: Ordered categories: graded response.
+            `"rsm"`: Ordered categories: rating scale, whose items share their steps.
         items: The test's length (default: what the reliability needs, or 25).
         categories: Categories of each item, in the ordinal models (default: 4).
         reliability: The reliability to reach, by the length and a common factor on the slopes.

@@ -27,44 +27,49 @@ sb_irt <- function(data, model = NULL, identify = NULL, key = NULL, categories =
                    anchor = NULL, ..., id = NULL, missing = NULL, decimal = NULL, sheet = NULL, delimiter = NULL,
                    encoding = NULL, items = NULL, exclude = NULL, wrong = NULL, frequency = NULL,
                    item_column = NULL, response_column = NULL, repeats = NULL, scale = NULL,
-                   difficulty_prior = NULL, slope_prior = NULL, guessing_prior = NULL, population = NULL,
-                   base = NULL, finite_mixture = NULL, components = NULL, dirichlet = NULL, alpha = NULL,
-                   alpha_prior = NULL, clusters = NULL, variance = NULL, cv = NULL, confidence = NULL,
-                   between = NULL, coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL,
-                   p_one = NULL, p_many = NULL, p_alpha = NULL, p_weight = NULL, method = NULL, at_most = NULL,
-                   aim = NULL, aim_quantile = NULL, aim_mean = NULL, lambda = NULL, tolerate = NULL,
-                   threshold = NULL, weight = NULL, chains = NULL, seed = NULL, draws = NULL, max_draws = NULL,
-                   threads = NULL, cut = NULL, top = NULL, plausible_values = NULL, out = NULL, force = FALSE,
-                   prior = NULL, progress = interactive()) {
+                   difficulty_prior = NULL, slope_prior = NULL, guessing_prior = NULL, guessing = NULL, dif = FALSE,
+                   group = NULL, covariates = NULL, sampling_weights = NULL, replicate_weights = NULL,
+                   replicate_factor = NULL, coefficient_prior = NULL, population = NULL, base = NULL,
+                   finite_mixture = NULL, components = NULL, dirichlet = NULL, alpha = NULL, alpha_prior = NULL,
+                   clusters = NULL, variance = NULL, cv = NULL, confidence = NULL, between = NULL, coverage = NULL,
+                   pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL, p_one = NULL, p_many = NULL,
+                   p_alpha = NULL, p_weight = NULL, method = NULL, at_most = NULL, aim = NULL, aim_quantile = NULL,
+                   aim_mean = NULL, lambda = NULL, tolerate = NULL, threshold = NULL, weight = NULL, chains = NULL,
+                   seed = NULL, draws = NULL, max_draws = NULL, threads = NULL, cut = NULL, top = NULL,
+                   plausible_values = NULL, out = NULL, force = FALSE, prior = NULL, progress = interactive()) {
   options <- arguments("irt")
   run_fit("irt", options)
 }
 
 sb_effects <- function(data, estimate = NULL, se = NULL, vi = NULL, events = NULL, trials = NULL, exposure = NULL,
                        id = NULL, ..., missing = NULL, decimal = NULL, sheet = NULL, delimiter = NULL,
-                       encoding = NULL, population = NULL, base = NULL, finite_mixture = NULL, components = NULL,
-                       dirichlet = NULL, alpha = NULL, alpha_prior = NULL, clusters = NULL, variance = NULL,
-                       cv = NULL, confidence = NULL, between = NULL, coverage = NULL, pmf = NULL, chi_square = NULL,
-                       uniform = NULL, rule = NULL, p_one = NULL, p_many = NULL, p_alpha = NULL, p_weight = NULL,
-                       method = NULL, at_most = NULL, aim = NULL, aim_quantile = NULL, aim_mean = NULL,
-                       lambda = NULL, tolerate = NULL, threshold = NULL, weight = NULL, chains = NULL, seed = NULL,
-                       draws = NULL, max_draws = NULL, threads = NULL, cut = NULL, top = NULL,
-                       plausible_values = NULL, out = NULL, force = FALSE, co_clustering = FALSE, prior = NULL,
-                       progress = interactive()) {
-  options <- arguments("effects")
-  run_fit("effects", options)
-}
-
-sb_density <- function(data, column = NULL, id = NULL, ..., missing = NULL, decimal = NULL, sheet = NULL,
-                       delimiter = NULL, encoding = NULL, population = NULL, base = NULL, finite_mixture = NULL,
+                       encoding = NULL, expected = NULL, offset = NULL, lower = NULL, upper = NULL, measure = NULL,
+                       arms = NULL, cells = NULL, correlation = NULL, sample_size = NULL, covariates = NULL,
+                       group = NULL, unit = NULL, independent = FALSE, coefficient_prior = NULL,
+                       heterogeneity_prior = NULL, population = NULL, base = NULL, finite_mixture = NULL,
                        components = NULL, dirichlet = NULL, alpha = NULL, alpha_prior = NULL, clusters = NULL,
                        variance = NULL, cv = NULL, confidence = NULL, between = NULL, coverage = NULL, pmf = NULL,
                        chi_square = NULL, uniform = NULL, rule = NULL, p_one = NULL, p_many = NULL, p_alpha = NULL,
                        p_weight = NULL, method = NULL, at_most = NULL, aim = NULL, aim_quantile = NULL,
                        aim_mean = NULL, lambda = NULL, tolerate = NULL, threshold = NULL, weight = NULL,
                        chains = NULL, seed = NULL, draws = NULL, max_draws = NULL, threads = NULL, cut = NULL,
-                       top = NULL, plausible_values = NULL, out = NULL, force = FALSE, co_clustering = FALSE,
-                       prior = NULL, progress = interactive()) {
+                       top = NULL, plausible_values = NULL, out = NULL, force = FALSE, transform = NULL,
+                       level = NULL, order = NULL, unit_draws = NULL, co_clustering = FALSE, prior = NULL,
+                       progress = interactive()) {
+  options <- arguments("effects")
+  run_fit("effects", options)
+}
+
+sb_density <- function(data, column = NULL, id = NULL, ..., missing = NULL, decimal = NULL, sheet = NULL,
+                       delimiter = NULL, encoding = NULL, group = NULL, population = NULL, base = NULL,
+                       finite_mixture = NULL, components = NULL, dirichlet = NULL, alpha = NULL, alpha_prior = NULL,
+                       clusters = NULL, variance = NULL, cv = NULL, confidence = NULL, between = NULL,
+                       coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL, p_one = NULL,
+                       p_many = NULL, p_alpha = NULL, p_weight = NULL, method = NULL, at_most = NULL, aim = NULL,
+                       aim_quantile = NULL, aim_mean = NULL, lambda = NULL, tolerate = NULL, threshold = NULL,
+                       weight = NULL, chains = NULL, seed = NULL, draws = NULL, max_draws = NULL, threads = NULL,
+                       cut = NULL, top = NULL, plausible_values = NULL, out = NULL, force = FALSE,
+                       co_clustering = FALSE, prior = NULL, progress = interactive()) {
   options <- arguments("density")
   run_fit("density", options)
 }
@@ -72,8 +77,10 @@ sb_density <- function(data, column = NULL, id = NULL, ..., missing = NULL, deci
 sb_score <- function(fit, data, cut = NULL, top = NULL, plausible_values = NULL, ..., id = NULL, missing = NULL,
                      decimal = NULL, sheet = NULL, delimiter = NULL, encoding = NULL, items = NULL, exclude = NULL,
                      wrong = NULL, frequency = NULL, item_column = NULL, response_column = NULL, repeats = NULL,
-                     estimate = NULL, se = NULL, vi = NULL, events = NULL, trials = NULL, exposure = NULL,
-                     column = NULL, out = NULL, force = FALSE) {
+                     conditioned = FALSE, estimate = NULL, se = NULL, vi = NULL, events = NULL, trials = NULL,
+                     exposure = NULL, expected = NULL, offset = NULL, lower = NULL, upper = NULL, measure = NULL,
+                     arms = NULL, cells = NULL, correlation = NULL, sample_size = NULL, column = NULL, out = NULL,
+                     force = FALSE) {
   options <- arguments("score")
   run_scores("score", options)
 }
@@ -84,7 +91,8 @@ sb_resume <- function(fit, draws = NULL, max_draws = NULL, threads = NULL, out =
   run_fit("resume", options)
 }
 
-sb_summary <- function(fit, cut = NULL, top = NULL, plausible_values = NULL, out = NULL, force = FALSE) {
+sb_summary <- function(fit, cut = NULL, top = NULL, plausible_values = NULL, out = NULL, force = FALSE, ...,
+                       transform = NULL, level = NULL, order = NULL, unit_draws = NULL) {
   options <- arguments("summary")
   run_fit("summary", options)
 }
@@ -127,25 +135,29 @@ ROLES <- list(
     path = c("out")
   ),
   irt = list(
-    column = c("id", "frequency", "item_column", "response_column"),
+    column = c("id", "frequency", "item_column", "response_column", "group", "sampling_weights"),
     columns = c("reverse", "items", "exclude"),
+    formula = c("covariates"),
     table = c("data", "anchor"),
     path = c("out")
   ),
   effects = list(
-    column = c("estimate", "se", "vi", "events", "trials", "exposure", "id"),
+    column = c("estimate", "se", "vi", "events", "trials", "exposure", "id", "expected", "offset", "lower", "upper",
+      "correlation", "sample_size", "group", "unit"),
+    columns = c("arms", "cells"),
+    formula = c("covariates"),
     table = c("data"),
     path = c("out")
   ),
   density = list(
-    column = c("column", "id"),
+    column = c("column", "id", "group"),
     table = c("data"),
     path = c("out")
   ),
   score = list(
     column = c("id", "frequency", "item_column", "response_column", "estimate", "se", "vi", "events", "trials",
-      "exposure", "column"),
-    columns = c("items", "exclude"),
+      "exposure", "expected", "offset", "lower", "upper", "correlation", "sample_size", "column"),
+    columns = c("items", "exclude", "arms", "cells"),
     table = c("data"),
     path = c("fit", "out")
   ),

@@ -7,8 +7,8 @@ Estimate the density of one column of values.
 }
 \usage{
 sb_density(data, column = NULL, id = NULL, ..., missing = NULL, decimal = NULL,
-  sheet = NULL, delimiter = NULL, encoding = NULL, population = NULL, base = NULL,
-  finite_mixture = NULL, components = NULL, dirichlet = NULL, alpha = NULL,
+  sheet = NULL, delimiter = NULL, encoding = NULL, group = NULL, population = NULL,
+  base = NULL, finite_mixture = NULL, components = NULL, dirichlet = NULL, alpha = NULL,
   alpha_prior = NULL, clusters = NULL, variance = NULL, cv = NULL, confidence = NULL,
   between = NULL, coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL,
   rule = NULL, p_one = NULL, p_many = NULL, p_alpha = NULL, p_weight = NULL,
@@ -32,6 +32,8 @@ its name, bare or quoted, its position, or its values.}
 \item{sheet}{The sheet of a workbook that has several.}
 \item{delimiter}{The character between cells, "tab", or "space" for any run of spaces (default: detected).}
 \item{encoding}{The text's encoding, such as windows-1252 (default: detected).}
+\item{group}{The column of groups, each of which gets a population of its own. Give its name, bare or quoted, its position, or
+its values.}
 \item{population}{The family of the population (default: \verb{"dpm"}).\cr
 \verb{"dpm"}: A Dirichlet-process mixture of normals.\cr
 \verb{"normal"}: One normal.\cr

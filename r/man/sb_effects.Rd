@@ -10,7 +10,10 @@ variances, or counts of events. They may be a table, vectors as in \verb{sb_effe
 \usage{
 sb_effects(data, estimate = NULL, se = NULL, vi = NULL, events = NULL, trials = NULL,
   exposure = NULL, id = NULL, ..., missing = NULL, decimal = NULL, sheet = NULL,
-  delimiter = NULL, encoding = NULL, population = NULL, base = NULL,
+  delimiter = NULL, encoding = NULL, expected = NULL, offset = NULL, lower = NULL,
+  upper = NULL, measure = NULL, arms = NULL, cells = NULL, correlation = NULL,
+  sample_size = NULL, covariates = NULL, group = NULL, unit = NULL, independent = FALSE,
+  coefficient_prior = NULL, heterogeneity_prior = NULL, population = NULL, base = NULL,
   finite_mixture = NULL, components = NULL, dirichlet = NULL, alpha = NULL,
   alpha_prior = NULL, clusters = NULL, variance = NULL, cv = NULL, confidence = NULL,
   between = NULL, coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL,
@@ -18,18 +21,20 @@ sb_effects(data, estimate = NULL, se = NULL, vi = NULL, events = NULL, trials = 
   method = NULL, at_most = NULL, aim = NULL, aim_quantile = NULL, aim_mean = NULL,
   lambda = NULL, tolerate = NULL, threshold = NULL, weight = NULL, chains = NULL,
   seed = NULL, draws = NULL, max_draws = NULL, threads = NULL, cut = NULL, top = NULL,
-  plausible_values = NULL, out = NULL, force = FALSE, co_clustering = FALSE,
-  prior = NULL, progress = interactive())
+  plausible_values = NULL, out = NULL, force = FALSE, transform = NULL, level = NULL,
+  order = NULL, unit_draws = NULL, co_clustering = FALSE, prior = NULL,
+  progress = interactive())
 }
 \arguments{
 \item{data}{A data frame, a matrix, a vector, a named list of columns, or the path of a file.}
-\item{estimate}{The column of estimates (default: yi, estimate, tau_hat, tau, effect or y). Give its name, bare or quoted, its
+\item{estimate}{The column of estimates (default: yi, TE, estimate, tau_hat, tau, effect or y). Give its name, bare or quoted, its
 position, or its values.}
-\item{se}{The column of standard errors (default: sei, se, std.error or, beside y, sigma). Give its name, bare or quoted, its
-position, or its values.}
+\item{se}{The column of standard errors (default: sei, se, seTE, std.error or, beside y, sigma). Give its name, bare or
+quoted, its position, or its values.}
 \item{vi}{The column of sampling variances (default: vi or variance). Give its name, bare or quoted, its position, or its
 values.}
-\item{events}{The column of counts of events (default: xi or events). Give its name, bare or quoted, its position, or its values.}
+\item{events}{The column of counts of events (default: xi, events or observed). Give its name, bare or quoted, its position, or
+its values.}
 \item{trials}{The column of trials (default: ni, trials or n). Give its name, bare or quoted, its position, or its values.}
 \item{exposure}{The column of exposures (default: ti or exposure). Give its name, bare or quoted, its position, or its values.}
 \item{id}{The column that identifies each unit, or several with commas between them (default: recognised by its name). Give
@@ -42,6 +47,35 @@ its name, bare or quoted, its position, or its values.}
 \item{sheet}{The sheet of a workbook that has several.}
 \item{delimiter}{The character between cells, "tab", or "space" for any run of spaces (default: detected).}
 \item{encoding}{The text's encoding, such as windows-1252 (default: detected).}
+\item{expected}{The column of expected events, for ratios of observed to expected (default: expected). Give its name, bare or
+quoted, its position, or its values.}
+\item{offset}{The column of a known part of each row's predictor, such as the log odds that its case mix predicts. Give its name,
+bare or quoted, its position, or its values.}
+\item{lower}{The column of the lower ends of 95\% intervals, in place of standard errors (default: lower, ci.lb and the like).
+Give its name, bare or quoted, its position, or its values.}
+\item{upper}{The column of their upper ends. Give its name, bare or quoted, its position, or its values.}
+\item{measure}{The effect to take from two arms or from correlations (default: or, irr, smd or zcor, as the columns suggest).\cr
+\verb{"or"}: Odds ratio; counts have the exact conditional likelihood.\cr
+\verb{"rr"}: Risk ratio.\cr
+\verb{"rd"}: Risk difference.\cr
+\verb{"irr"}: Incidence rate ratio; counts have the exact conditional likelihood.\cr
+\verb{"smd"}: Standardised mean difference (Hedges' g).\cr
+\verb{"md"}: Mean difference.\cr
+\verb{"zcor"}: Correlation, pooled as Fisher's z.}
+\item{arms}{The treated arm's columns and then the control's: events and size, events and time, or mean, SD and size.}
+\item{cells}{The columns of a two-by-two table: the treated with an event and without, and then the controls.}
+\item{correlation}{The column of correlations (default: ri, r, cor or correlation). Give its name, bare or quoted, its position, or its
+values.}
+\item{sample_size}{The column of their sample sizes (default: ni or n). Give its name, bare or quoted, its position, or its values.}
+\item{covariates}{Covariates, as the right side of an R formula: +, :, *, factor() and log(). Give a formula, or its text.}
+\item{group}{The column of subgroups, each of which gets a population of its own. Give its name, bare or quoted, its position, or
+its values.}
+\item{unit}{The column, or several, whose value the rows of one unit share (default: a study or site that repeats). Give its
+name, bare or quoted, its position, or its values.}
+\item{independent}{Take every row as a unit of its own, even where studies repeat.}
+\item{coefficient_prior}{One normal prior for every coefficient, in the data's units (default: wide, and scaled to each covariate). Give
+\verb{c(mean, variance)}.}
+\item{heterogeneity_prior}{The scale of a half-normal prior on the population's spread (default: wide, and scaled to the data).}
 \item{population}{The family of the population (default: \verb{"dpm"}).\cr
 \verb{"dpm"}: A Dirichlet-process mixture of normals.\cr
 \verb{"normal"}: One normal.\cr
@@ -101,6 +135,17 @@ its name, bare or quoted, its position, or its values.}
 \item{plausible_values}{Plausible values to draw for each unit (default: 0).}
 \item{out}{The run folder.}
 \item{force}{Replace an earlier run in that folder.}
+\item{transform}{The scale of the summary, the figures and the cut (default: the natural one, where the measure is known).\cr
+\verb{"exp"}: From logs to ratios or rates.\cr
+\verb{"logistic"}: From log odds to proportions.\cr
+\verb{"tanh"}: From Fisher's z to correlations.\cr
+\verb{"none"}: The scale that is modelled.}
+\item{level}{The level of the intervals (default: 95).}
+\item{order}{The order of the forest plot (default: input).\cr
+\verb{"input"}: As in the table.\cr
+\verb{"effect"}: From the lowest posterior mean.\cr
+\verb{"precision"}: From the most precise.}
+\item{unit_draws}{Joint draws of every unit's effect to keep in the table unit_draws (default: 0).}
 \item{co_clustering}{Work out which units cluster together (default: for up to 1000 units).}
 \item{prior}{A prior that was elicited or described earlier, in place of \verb{alpha_prior}.}
 \item{progress}{Whether to show progress (default: in an interactive session).}

@@ -12,7 +12,9 @@ sb_irt(data, model = NULL, identify = NULL, key = NULL, categories = NULL,
   sheet = NULL, delimiter = NULL, encoding = NULL, items = NULL, exclude = NULL,
   wrong = NULL, frequency = NULL, item_column = NULL, response_column = NULL,
   repeats = NULL, scale = NULL, difficulty_prior = NULL, slope_prior = NULL,
-  guessing_prior = NULL, population = NULL, base = NULL, finite_mixture = NULL,
+  guessing_prior = NULL, guessing = NULL, dif = FALSE, group = NULL, covariates = NULL,
+  sampling_weights = NULL, replicate_weights = NULL, replicate_factor = NULL,
+  coefficient_prior = NULL, population = NULL, base = NULL, finite_mixture = NULL,
   components = NULL, dirichlet = NULL, alpha = NULL, alpha_prior = NULL,
   clusters = NULL, variance = NULL, cv = NULL, confidence = NULL, between = NULL,
   coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL,
@@ -31,7 +33,8 @@ sb_irt(data, model = NULL, identify = NULL, key = NULL, categories = NULL,
 \verb{"3pl"}: Right or wrong, with a difficulty, a slope and a chance of guessing.\cr
 \verb{"pcm"}: Ordered categories: partial credit.\cr
 \verb{"gpcm"}: Ordered categories: generalised partial credit.\cr
-\verb{"grm"}: Ordered categories: graded response.}
+\verb{"grm"}: Ordered categories: graded response.\cr
+\verb{"rsm"}: Ordered categories: rating scale, whose items share their steps.}
 \item{identify}{What fixes the scale in the model (default: items for rasch and pcm, draws for the others).\cr
 \verb{"items"}: Difficulties and log slopes sum to zero in the model.\cr
 \verb{"draws"}: The model is unconstrained, and each draw is rescaled so that difficulties and log slopes sum to
@@ -70,6 +73,15 @@ variance)}.}
 \item{slope_prior}{Normal prior on each log slope (default: a Gamma on the slope, which lets it come near zero). Give \verb{c(mean,
 variance)}.}
 \item{guessing_prior}{Beta prior on each chance of guessing (default: \verb{c(4, 12)}). Give \verb{c(a, b)}.}
+\item{guessing}{Fix each chance of guessing at this value.}
+\item{dif}{Let items differ between groups, and anchored items drift from their known values.}
+\item{group}{Give each level of this column a population of its own. Give its name, bare or quoted, its position, or its values.}
+\item{covariates}{Regress ability on these terms, as on the right side of an R formula. Give a formula, or its text.}
+\item{sampling_weights}{The column of a survey's weights. Give its name, bare or quoted, its position, or its values.}
+\item{replicate_weights}{The columns of its replicate weights, as a pattern with * and ?.}
+\item{replicate_factor}{What turns the replicates' sum of squares into a variance (default: found from the weights).}
+\item{coefficient_prior}{One normal prior for every coefficient, in logits or on the anchors' scale (default: wide, and scaled to each
+covariate). Give \verb{c(mean, variance)}.}
 \item{population}{The family of the population (default: \verb{"dpm"}).\cr
 \verb{"dpm"}: A Dirichlet-process mixture of normals.\cr
 \verb{"normal"}: One normal.\cr

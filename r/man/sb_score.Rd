@@ -10,9 +10,10 @@ name.
 sb_score(fit, data, cut = NULL, top = NULL, plausible_values = NULL, ..., id = NULL,
   missing = NULL, decimal = NULL, sheet = NULL, delimiter = NULL, encoding = NULL,
   items = NULL, exclude = NULL, wrong = NULL, frequency = NULL, item_column = NULL,
-  response_column = NULL, repeats = NULL, estimate = NULL, se = NULL, vi = NULL,
-  events = NULL, trials = NULL, exposure = NULL, column = NULL, out = NULL,
-  force = FALSE)
+  response_column = NULL, repeats = NULL, conditioned = FALSE, estimate = NULL,
+  se = NULL, vi = NULL, events = NULL, trials = NULL, exposure = NULL, expected = NULL,
+  offset = NULL, lower = NULL, upper = NULL, measure = NULL, arms = NULL, cells = NULL,
+  correlation = NULL, sample_size = NULL, column = NULL, out = NULL, force = FALSE)
 }
 \arguments{
 \item{fit}{A fit, or the path of a run folder.}
@@ -43,15 +44,37 @@ quoted, its position, or its values.}
 \item{repeats}{Which to keep of a person's repeated rows, or of repeated answers to an item (default: stop).\cr
 \verb{"first"}: The one nearest the top of the table.\cr
 \verb{"last"}: The one nearest the bottom.}
-\item{estimate}{The column of estimates (default: yi, estimate, tau_hat, tau, effect or y). Give its name, bare or quoted, its
+\item{conditioned}{Score people given their group and covariates, as a survey would (default: from their answers alone).}
+\item{estimate}{The column of estimates (default: yi, TE, estimate, tau_hat, tau, effect or y). Give its name, bare or quoted, its
 position, or its values.}
-\item{se}{The column of standard errors (default: sei, se, std.error or, beside y, sigma). Give its name, bare or quoted, its
-position, or its values.}
+\item{se}{The column of standard errors (default: sei, se, seTE, std.error or, beside y, sigma). Give its name, bare or
+quoted, its position, or its values.}
 \item{vi}{The column of sampling variances (default: vi or variance). Give its name, bare or quoted, its position, or its
 values.}
-\item{events}{The column of counts of events (default: xi or events). Give its name, bare or quoted, its position, or its values.}
+\item{events}{The column of counts of events (default: xi, events or observed). Give its name, bare or quoted, its position, or
+its values.}
 \item{trials}{The column of trials (default: ni, trials or n). Give its name, bare or quoted, its position, or its values.}
 \item{exposure}{The column of exposures (default: ti or exposure). Give its name, bare or quoted, its position, or its values.}
+\item{expected}{The column of expected events, for ratios of observed to expected (default: expected). Give its name, bare or
+quoted, its position, or its values.}
+\item{offset}{The column of a known part of each row's predictor, such as the log odds that its case mix predicts. Give its name,
+bare or quoted, its position, or its values.}
+\item{lower}{The column of the lower ends of 95\% intervals, in place of standard errors (default: lower, ci.lb and the like).
+Give its name, bare or quoted, its position, or its values.}
+\item{upper}{The column of their upper ends. Give its name, bare or quoted, its position, or its values.}
+\item{measure}{The effect to take from two arms or from correlations (default: or, irr, smd or zcor, as the columns suggest).\cr
+\verb{"or"}: Odds ratio; counts have the exact conditional likelihood.\cr
+\verb{"rr"}: Risk ratio.\cr
+\verb{"rd"}: Risk difference.\cr
+\verb{"irr"}: Incidence rate ratio; counts have the exact conditional likelihood.\cr
+\verb{"smd"}: Standardised mean difference (Hedges' g).\cr
+\verb{"md"}: Mean difference.\cr
+\verb{"zcor"}: Correlation, pooled as Fisher's z.}
+\item{arms}{The treated arm's columns and then the control's: events and size, events and time, or mean, SD and size.}
+\item{cells}{The columns of a two-by-two table: the treated with an event and without, and then the controls.}
+\item{correlation}{The column of correlations (default: ri, r, cor or correlation). Give its name, bare or quoted, its position, or its
+values.}
+\item{sample_size}{The column of their sample sizes (default: ni or n). Give its name, bare or quoted, its position, or its values.}
 \item{column}{The column of values. Give its name, bare or quoted, its position, or its values.}
 \item{out}{The CSV file to write.}
 \item{force}{Replace that file if it exists.}

@@ -25,7 +25,8 @@ mixture:WEIGHT,MEAN,VARIANCE/WEIGHT,MEAN,VARIANCE/... (default: \verb{"normal"})
 \verb{"3pl"}: Right or wrong, with a difficulty, a slope and a chance of guessing.\cr
 \verb{"pcm"}: Ordered categories: partial credit.\cr
 \verb{"gpcm"}: Ordered categories: generalised partial credit.\cr
-\verb{"grm"}: Ordered categories: graded response.}
+\verb{"grm"}: Ordered categories: graded response.\cr
+\verb{"rsm"}: Ordered categories: rating scale, whose items share their steps.}
 \item{items}{The test's length (default: what the reliability needs, or 25).}
 \item{categories}{Categories of each item, in the ordinal models (default: 4).}
 \item{reliability}{The reliability to reach, by the length and a common factor on the slopes.}
