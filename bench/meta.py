@@ -109,7 +109,10 @@ def speed(bench: Bench) -> None:
     def cpu(*arguments: object) -> float:
         return statistics.median(bench.fit("effects", *arguments, offset=offset).cpu for offset in range(9))
 
-    rows = [("BCG odds ratios", cpu(HERE.parent / "examples/bcg.csv")), ("metafor", bench.peer("meta.R", "conditional")["cpu"])]
+    rows = [
+        ("BCG odds ratios", cpu(HERE.parent / "examples/bcg.csv")),
+        ("metafor", bench.peer("meta.R", "conditional")["cpu"]),
+    ]
     for studies in (20, 200):
         simulate(file := bench.scratch / "nested.csv", studies, random.Random(bench.seed))
         for flags in (["--independent"], [], ["--independent", "--covariates=a+b+c"]):

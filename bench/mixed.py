@@ -121,4 +121,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for title in given.tables:
             measure, header = TABLES[title]
-            print_table(title, header, measure(Bench(given.program, given.peers, Path(scratch), given.data, given.seed)))
+            print_table(
+                title, header, measure(Bench(given.program, given.peers, Path(scratch), given.data, given.seed))
+            )

@@ -137,9 +137,7 @@ def scale(bench: Bench) -> None:
                 seconds, megabytes = [converged(small), converged(large)], max(cost.megabytes for cost in large)
                 yield f"{kind}, {shape}, {units:,}", *seconds, ratio(*reversed(seconds)), megabytes
 
-    print_table(
-        "Ten times the units", ["Work", "CPU seconds", "Ten times larger", "Ratio", "Peak MB"], sizes()
-    )
+    print_table("Ten times the units", ["Work", "CPU seconds", "Ten times larger", "Ratio", "Peak MB"], sizes())
 
     def threads() -> Iterator[Row]:
         tests = [("rasch", 500), ("rasch", 100_000), ("2pl", 500), ("2pl", 5_000), ("3pl", 500)]

@@ -7,6 +7,7 @@ import inspect
 import json
 import math
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -125,6 +126,8 @@ def call(
         if options.get("alpha_prior") is not None:
             raise ValueError("give prior= or alpha_prior=, not both")
         options["alpha_prior"] = prior
+    if "formula" in options and isinstance(options["data"], str) and re.search(r"~.*\|", options["data"]):
+        options["data"], options["formula"] = options["formula"], options["data"]
     split_formula(options)
     if is_path(options.get("data")):
         refuse_positions(options, roles or {})

@@ -20,10 +20,11 @@ ITEM_PARAMETERS = r"^(difficulty|discrimination|guessing|threshold_\d+)$"
 
 
 def parameter_draws(fit: "Fit", names: str | list[str] | None, wants_all: bool = False) -> pd.DataFrame:
-    """A coefficient goes by its term, and the intercept is the first of them."""
+    """A coefficient goes by its term, and the intercept is among them."""
     draws = fit.draws
     if hasattr(fit, "coefficients"):
-        draws = pd.concat([fit._ask("intercepts").intercepts["value"].rename("coefficient[intercept]"), draws], axis=1)
+        own = fit._ask("terms").terms.rename(columns="coefficient[{}]".format)
+        draws = pd.concat([own, draws.drop(columns=own.columns, errors="ignore")], axis=1)
     terms = {name: name[len("coefficient[") : -1] for name in draws.columns if name.startswith("coefficient[")}
     of_term = {term: name for name, term in terms.items()}
     if names is None:

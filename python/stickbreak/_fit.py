@@ -111,7 +111,7 @@ class Fit(Result):
     def predict(self, data: Data | None = None, **options: Any) -> "pd.DataFrame":
         """The estimates of new units, with the options of `score`, or else of the fitted ones.
 
-        For a density, it is the posterior mean and 95% interval of the density at each value.
+        For a density, it is the posterior mean and 95% interval of the density at each value, in each group.
         """
         import numpy as np
 
@@ -119,7 +119,6 @@ class Fit(Result):
 
         # The rows of a Gaussian mixed model are values too, but they scatter about their units.
         is_density = self.kind == "values" and not any(name.startswith("residual_sd") for name in self.draws.columns)
-        groups: list[str] = []
         if is_density and data is not None and np.ndim(data) == 1 and not options:
             points = np.asarray(data, dtype=float)
         else:
@@ -128,8 +127,8 @@ class Fit(Result):
             if not is_density:
                 return units
             # Each value is its own estimate.
-            points, groups = units["pm"].to_numpy(), [*map(str, units.get("group", []))]
-        return self._ask("density-at", points.tolist(), groups=groups).tables["density"]
+            points = units["pm"].to_numpy()
+        return self._ask("density-at", points.tolist()).tables["density"]
 
     def fitted(self) -> Any:
         """The expected answer, estimate or count, at the posterior means of the latent value and the item.

@@ -41,3 +41,14 @@ def test_arviz_gets_terms_and_groups(studies):
         posterior["population_mean_by_group"].sel(group="high")[0], fit.draws["population_mean[high]"]
     )
     np.testing.assert_array_equal(posterior["clusters"].sel(group="low")[0], fit.draws["clusters[low]"])
+
+
+def test_a_mixed_model_is_fitted_row_by_row():
+    random, formula = np.random.default_rng(1), "y ~ time + (1 | patient)"
+    visits = pd.DataFrame({"time": np.arange(100) % 5, "patient": np.arange(100) // 5})
+    visits["y"] = random.normal(size=20)[visits["patient"]] + 0.5 * visits["time"] + random.normal(size=100)
+    fit = stickbreak.mixed(visits, formula, **QUICK)
+    assert stickbreak.mixed(formula, visits, **QUICK).draws.equals(fit.draws)
+    assert fit.confint().index.tolist() == fit.coef().index.tolist() == ["intercept", "time"]
+    found = fit.augment(visits)
+    np.testing.assert_allclose(found[".fitted"], found[".pm"] + fit.coef()["time"] * (visits["time"] - 2))

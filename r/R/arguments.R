@@ -18,7 +18,8 @@ arguments <- function(command) {
   })
   named <- names(match.call(function(...) NULL, sys.call(sys.parent()), envir = caller))
   call <- list(options = options, typed = typed)
-  if (inherits(options$data, "formula")) call <- with_formula_second(call, names)
+  is_text <- "formula" %in% names && is_path(options$data) && grepl("~.*\\|", options$data)
+  if (is_text || inherits(options$data, "formula")) call <- with_formula_second(call, names)
   if (command == "effects") call <- with_effects_habits(call, named)
   with_columns(call$options, call$typed, roles)
 }

@@ -29,11 +29,13 @@ coef.sb_fit <- function(object, what = NULL, ...) {
 
 PARAMETERS <- "^(coefficient|difficulty|threshold|discrimination|guessing|population_mean|population_sd|residual_sd)(\\[|$)"
 
-# The draws of every variable. Where there are coefficients, the intercept is the first of them.
+# The draws of every variable. Any coefficients come first, with the intercept among them.
 variable_draws <- function(fit) {
   draws <- finished(fit)$draws[grep("^[^.]", names(fit$draws))]
   if (is.null(fit[["coefficients"]])) return(draws)
-  cbind("coefficient[intercept]" = run_on_fit("intercepts", list(fit = fit))$tables$intercepts$value, draws)
+  terms <- run_on_fit("terms", list(fit = fit))$tables$terms
+  names(terms) <- sprintf("coefficient[%s]", names(terms))
+  list2DF(c(terms, draws[!names(draws) %in% names(terms)]))
 }
 
 # The draws of some variables, as a matrix in which a coefficient goes by its term. By default they are the

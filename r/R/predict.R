@@ -11,9 +11,8 @@ density_at <- function(fit, newdata, ...) {
   is_points <- is.numeric(newdata) && is.null(dim(newdata))
   if (is_points || is.null(newdata)) chkDots(...)
   # Scoring finds the column of values, each of which is its own estimate.
-  units <- if (is_points) list(pm = newdata) else if (is.null(newdata)) fit$units else sb_score(fit, newdata, ...)
-  options <- list(fit = fit, groups = as.list(as.character(units[["group"]])))
-  list2DF(run_on_fit("density-at", options, points = as.double(units$pm))$tables$density)
+  points <- if (is_points) newdata else if (is.null(newdata)) fit$units$pm else sb_score(fit, newdata, ...)$pm
+  list2DF(run_on_fit("density-at", list(fit = fit), points = as.double(points))$tables$density)
 }
 
 # A matrix of people by items for a test, and otherwise a vector.

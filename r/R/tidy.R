@@ -1,7 +1,7 @@
 tidy.sb_fit <- function(x, conf.level = 0.95, ...) {
   draws <- variable_draws(x)
   variables <- grep(PARAMETERS, names(draws), value = TRUE)
-  draws <- parameter_draws(draws, variables[order(!startsWith(variables, "coefficient["))])
+  draws <- parameter_draws(draws, variables)
   ends <- intervals(draws, conf.level)
   data.frame(
     term = colnames(draws), estimate = colMeans(draws), std.error = apply(draws, 2, stats::sd),

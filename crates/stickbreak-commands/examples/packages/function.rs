@@ -156,6 +156,7 @@ fn unnamed(command: &str, language: Language) -> &'static [&'static str] {
         (_, Language::Python) => &[],
         ("irt", _) => &["model", "identify", "key", "categories", "reverse", "anchor"],
         ("effects", _) => &["estimate", "se", "vi", "events", "trials", "exposure", "id"],
+        ("mixed", _) => &["family"],
         ("density", _) => &["column", "id"],
         ("prior", _) => &["alpha", "alpha_prior", "threshold", "versus"],
         ("elicit", _) => &["clusters", "variance", "cv", "confidence"],

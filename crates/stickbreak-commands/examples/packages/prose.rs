@@ -25,6 +25,7 @@ pub fn details(command: &str, language: Language) -> &'static str {
             "The data are estimates with their standard errors or variances, or counts of events. They may be a \
              table, or vectors as in `effects(yi, vi=vi)`."
         }
+        ("mixed", _) => "The formula may come first and the data second, as in lme4.",
         ("elicit", _) => {
             "Give one belief: `clusters`, `between`, `pmf`, `chi_square`, `uniform`, `rule` or `p_weight`."
         }

@@ -18,7 +18,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// The first of the columns that may be the identifier and do hold every one of these.
+    /// Of the columns that may be the identifier and do hold every one of these, the first with the fewest others.
     pub(super) fn find(ids: &[String], frame: &[Series], may_be: impl Fn(&str) -> bool) -> Option<Self> {
         let rows_in = |(_, cells): &Series| {
             cells.levels().find(|cell| ids.first().is_some_and(|first| cell.label() == *first))?;
@@ -27,8 +27,9 @@ impl Source {
             let rows: HashMap<_, _> = cells.levels().map(|cell| cell.label()).zip(row_of_level).collect();
             ids.iter().map(|id| rows.get(id.as_str()).copied()).collect::<Option<_>>()
         };
-        let mut candidates = frame.iter().enumerate().filter(|(_, (name, _))| may_be(name));
-        candidates.find_map(|(column, series)| Some(Self { column, rows: rows_in(series)? }))
+        let candidates = frame.iter().enumerate().filter(|(_, (name, _))| may_be(name));
+        let holding = candidates.filter_map(|(column, series)| Some(Self { column, rows: rows_in(series)? }));
+        holding.min_by_key(|source| frame[source.column].1.levels().len())
     }
 }
 

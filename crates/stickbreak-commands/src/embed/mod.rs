@@ -130,13 +130,11 @@ fn predict(request: &Map<String, Value>, points: &[f64], context: &Context) -> R
         let whole = request.get(name).and_then(Value::as_u64);
         whole.ok_or_else(|| Error::Invalid(format!("{name} must be a whole number, 0 or more").into()))
     };
-    let groups = request.get("groups").and_then(Value::as_array).into_iter().flatten();
-    let groups: Vec<_> = groups.filter_map(Value::as_str).map(String::from).collect();
     Ok(Some(match request.get("command").and_then(Value::as_str) {
         Some("fitted") => predictive::fitted(&run()?.fit, context)?,
         Some("replicates") => predictive::replicates(&run()?.fit, count("nsim")? as usize, count("seed")?, context)?,
-        Some("intercepts") => predictive::intercepts(&run()?.fit),
-        Some("density-at") => predictive::density(&run()?.fit, points, &groups, context)?,
+        Some("terms") => predictive::terms(&run()?.fit),
+        Some("density-at") => predictive::density(&run()?.fit, points, context)?,
         _ => return Ok(None),
     }))
 }

@@ -16,7 +16,11 @@ use stickbreak::{
     },
     options::UnitOptions,
     population::{Atom, law},
-    posterior::{interval::Interval, regression::unit_covariates},
+    posterior::{
+        interval::Interval,
+        mixed,
+        regression::{term_draws, unit_covariates},
+    },
     require,
     table::Table,
 };
@@ -54,7 +58,9 @@ pub(super) fn fitted(fit: &Fit, context: &Context) -> Result<Outcome> {
         }
         None => (
             vec![(0..data.observations.rows()).map(|row| data.observations.row(row)[0]).collect()],
-            by_row(fit, &parameters, thetas, expected),
+            by_row(fit, &parameters, thetas, |law, row, predictor| {
+                expected(law, data.observations.row(row), predictor)
+            }),
         ),
     };
     let less = |(observed, fitted): (&Vec<f64>, &Vec<f64>)| observed.iter().zip(fitted).map(|(y, f)| y - f).collect();
@@ -82,34 +88,34 @@ pub(super) fn replicates(fit: &Fit, count: usize, seed: u64, context: &Context) 
     Ok(outcome(fit, (0..count).map(table).collect::<Result<Vec<_>>>()?))
 }
 
-/// The table `density`: the density at these points, with its 95% interval. It is that of each point's group, if
-/// `groups` has one for each, and otherwise that of all units together.
-pub(super) fn density(fit: &Fit, points: &[f64], groups: &[String], context: &Context) -> Result<Outcome> {
-    let at = |(place, &x): (usize, &f64)| {
+/// The table `density`: the density at these points, with its 95% interval. Where there are groups, each has a row
+/// for every point.
+pub(super) fn density(fit: &Fit, points: &[f64], context: &Context) -> Result<Outcome> {
+    let names = fit.data().group_names();
+    let places: Vec<_> = (0..names.len().max(1)).flat_map(|group| points.iter().map(move |&x| (group, x))).collect();
+    let at = |&(group, x): &(usize, f64)| {
         context.check()?;
-        let group = groups.get(place).and_then(|level| fit.data().group_names().iter().position(|own| own == level));
         let height = |atoms: &[Atom], x: f64| if x.is_finite() { law::density(atoms, x) } else { 0.0 };
-        Ok((!x.is_nan()).then(|| Interval::of(over_draws(fit, group, x, height))))
+        Ok((!x.is_nan()).then(|| Interval::of(over_draws(fit, Some(group), x, height))))
     };
-    let found = points.iter().enumerate().map(at).collect::<Result<Vec<_>>>()?;
+    let found = places.iter().map(at).collect::<Result<Vec<_>>>()?;
     let column = |part: fn(&Interval) -> f64| found.iter().map(move |found| found.as_ref().map_or(f64::NAN, part));
-    let table = Table::default()
-        .with_numbers("value", points.iter().copied())
+    let mut table = Table::default();
+    if !names.is_empty() {
+        table = table.with_text("group", places.iter().map(|place| &names[place.0]));
+    }
+    let table = table
+        .with_numbers("value", places.iter().map(|place| place.1))
         .with_numbers("density", column(|interval| interval.mean))
         .with_numbers("lower", column(|interval| interval.lower))
         .with_numbers("upper", column(|interval| interval.upper));
     Ok(Outcome::new("", json!({})).with_table("density", table))
 }
 
-/// The table `intercepts`: each draw's population mean at zero covariates, which is no variable of the draws.
-pub(super) fn intercepts(fit: &Fit) -> Outcome {
-    let mut values = fit.draws_of("population_mean").unwrap_or_default();
-    let terms = fit.data().structure.covariates.iter().flat_map(|covariates| covariates.names());
-    for (term, prior) in terms.zip(&fit.model().coefficients) {
-        let coefficients = fit.draws_of(&format!("coefficient[{term}]")).unwrap_or_default();
-        values.iter_mut().zip(coefficients).for_each(|(value, coefficient)| *value -= prior.centre * coefficient);
-    }
-    Outcome::new("", json!({})).with_table("intercepts", Table::default().with_numbers("value", values))
+/// The table `terms`: the draws of each coefficient. The intercept is among them, though it is no variable.
+pub(super) fn terms(fit: &Fit) -> Outcome {
+    let with_term = |table: Table, (term, draws): (String, Vec<f64>)| table.with_numbers(&term, draws);
+    Outcome::new("", json!({})).with_table("terms", term_draws(fit).into_iter().fold(Table::default(), with_term))
 }
 
 fn over_draws(fit: &Fit, group: Option<usize>, x: f64, of: fn(&[Atom], f64) -> f64) -> impl Iterator<Item = f64> {
@@ -126,52 +132,41 @@ fn replicate(fit: &Fit, scorer: &dyn Scorer, draw: &Draw, random: &mut Random) -
         };
         return vec![(0..data.units()).map(value).collect()];
     }
-    let thetas = latent_values(scorer, draw, random);
+    let thetas = mixed::latent_values(scorer, draw, random);
     match data.observations.responses() {
         Some(responses) => by_answer(fit, responses, &draw.parameters, &thetas, |codes, chances| {
             codes[random::pick(chances.iter().copied(), 1.0, random).unwrap_or(0)] as f64
         }),
         None => by_row(fit, &draw.parameters, &thetas, |law, row, predictor| {
-            let predictor = predictor + draw.parameters.residual_sd * random::normal(random);
-            let mut again = row.to_vec();
+            let predictor = predictor + draw.parameters.residual_sds()[data.arm_of(row)] * random::normal(random);
+            let mut again = data.observations.row(row).to_vec();
             law.replicate(&mut again, predictor, random);
             again[0]
         }),
     }
 }
 
-/// Each unit's latent value, drawn given its data.
-fn latent_values(scorer: &dyn Scorer, draw: &Draw, random: &mut Random) -> Vec<f64> {
-    let of_unit = &scorer.patterns().of_unit;
-    let mut values: Vec<f64> = of_unit.iter().map(|_| random::uniform(random)).collect();
-    let mut members = vec![Vec::new(); scorer.patterns().len()];
-    of_unit.iter().enumerate().for_each(|(unit, &pattern)| members[pattern as usize].push(unit));
-    scorer.conditionals(draw, &mut |pattern, conditional| {
-        members[pattern].iter().for_each(|&unit| conditional.sample(&mut values[unit..=unit]));
-    });
-    values
-}
-
-/// For each row of anything but a test, a number made from its law, its numbers and its linear predictor.
+/// For each row of anything but a test, a number made from its law, its position and its linear predictor.
 fn by_row(
     fit: &Fit,
     parameters: &Parameters,
     thetas: &[f64],
-    mut value: impl FnMut(&dyn Law, &[f64], f64) -> f64,
+    mut value: impl FnMut(&dyn Law, usize, f64) -> f64,
 ) -> Columns {
+    let law = fit.data().kind().law().expect("only a test has no law of rows");
+    let rows = predictors(fit, parameters, thetas).into_iter().enumerate();
+    vec![rows.map(|(row, predictor)| value(law, row, predictor)).collect()]
+}
+
+fn predictors(fit: &Fit, parameters: &Parameters, thetas: &[f64]) -> Vec<f64> {
     let data = fit.data();
-    let law = data.kind().law().expect("only a test has no law of rows");
-    let added = |covariates: &[f64]| fit.model().offset(covariates, &parameters.coefficients);
-    let mut column = vec![0.0; data.observations.rows()];
-    for (unit, theta) in thetas.iter().enumerate() {
-        // A latent value holds the mean of what covariates add to its rows.
-        let own = theta - added(&unit_covariates(data, unit));
-        data.each_row(unit, |row| {
-            let predictor = own + added(data.covariates_of(row)) + data.offset_of(row);
-            column[row] = value(law, data.observations.row(row), predictor);
-        });
-    }
-    vec![column]
+    // Outside a mixed model, a latent value holds the mean of what covariates add to its rows.
+    let added = |unit| match data.structure.mixed {
+        Some(_) => 0.0,
+        None => fit.model().offset(&unit_covariates(data, unit), &parameters.coefficients),
+    };
+    let own: Vec<f64> = thetas.iter().enumerate().map(|(unit, theta)| theta - added(unit)).collect();
+    mixed::predictors(data, fit.model(), parameters, &own)
 }
 
 /// The user's own code for each answer, item by item, and NaN where there is none.
@@ -223,8 +218,7 @@ fn beside(fit: &Fit, observed: Columns, fitted: Columns, residuals: Columns) -> 
 
 fn outcome(fit: &Fit, tables: impl IntoIterator<Item = (impl Into<String>, Columns)>) -> Outcome {
     let data = fit.data();
-    let unit_of = |row: usize| data.structure.nesting.as_ref().map_or(row, |rows| rows.unit_of_row()[row] as usize);
-    let units = (0..data.observations.rows()).map(unit_of);
+    let units = (0..data.observations.rows()).map(|row| data.unit_of(row));
     let rows = match &data.ids {
         Some(ids) => Table::default().with_text("id", units.map(|unit| &ids[unit])),
         None => Table::default().with_counts("id", units.map(|unit| unit + 1)),
