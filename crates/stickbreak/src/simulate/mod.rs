@@ -1,5 +1,6 @@
 //! Simulated tests and trials with their truth, losses against that truth, and whole studies.
 
+mod assessment;
 mod loss;
 mod people;
 mod shape;
@@ -72,6 +73,15 @@ pub struct Design {
     /// Its definition (default: error)
     #[cfg_attr(feature = "clap", arg(long, help_heading = "A test"))]
     pub reliability_by: Option<ReliabilityBy>,
+    /// Make two groups: a standard normal one, and one of the given shape that lies this much higher
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "A test", allow_negative_numbers = true))]
+    pub gap: Option<f64>,
+    /// Add a standard normal covariate with this coefficient
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "A test", allow_negative_numbers = true))]
+    pub coefficient: Option<f64>,
+    /// Make every fifth item this many logits harder in the second group
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "A test", allow_negative_numbers = true))]
+    pub shift: Option<f64>,
     /// The mean effect (default: 0, or a given mixture's own)
     #[cfg_attr(feature = "clap", arg(long, help_heading = "A trial", allow_negative_numbers = true))]
     pub mean: Option<f64>,
@@ -136,6 +146,7 @@ impl Design {
                     trial == [None; 5],
                     "{MEAN}, {SPREAD}, {SITE_SIZE}, {SIZE_CV} and {INFORMATIVENESS} are for a trial, not irt"
                 );
+                assessment::check(self)?;
                 test::check(self)
             }
             Kind::Effects | Kind::Mixed => {
@@ -143,6 +154,7 @@ impl Design {
                     of_test == [false; 4],
                     "{MODEL}, {ITEMS}, {CATEGORIES} and {RELIABILITY} are for irt, not a trial"
                 );
+                require!([self.gap, self.coefficient, self.shift] == [None; 3], "a gap, a coefficient and a shift are for irt, not a trial");
                 trial::check(self)
             }
         }
@@ -169,7 +181,7 @@ impl Simulation {
     pub fn data_table(&self) -> Table {
         use crate::data::Observations::{Estimates, Responses};
         match &self.data.observations {
-            Responses(responses) => responses.items().iter().enumerate().fold(self.ids(), |table, (item, label)| {
+            Responses(responses) => responses.items().iter().enumerate().fold(assessment::with_columns(self.ids(), &self.data.structure), |table, (item, label)| {
                 table.with_counts(&label.name, responses.people().map(|answers| answers[item].category.into()))
             }),
             Estimates(pairs) => self
@@ -180,7 +192,7 @@ impl Simulation {
         }
     }
 
-    /// Each unit's `theta`; then that on the scale that a default fit reports for a test, or the site's `size`.
+    /// Each unit's `theta`; then that on the scale of the items for a test, or the site's `size`.
     pub fn truth_table(&self) -> Table {
         let table = self.ids().with_numbers("theta", self.truth.iter().copied());
         match &self.instrument {

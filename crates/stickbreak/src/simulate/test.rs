@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Design, INSTRUMENT, Instrument, NOISE, Simulation};
-use crate::data::{Answer, ItemLabel, Observations, Responses};
+use super::{Design, INSTRUMENT, Instrument, NOISE, Simulation, assessment};
+use crate::data::{Answer, Dataset, ItemLabel, Observations, Responses};
 use crate::measurement::Item;
 use crate::numerics::random::{self, stream};
 use crate::numerics::solve::Search;
@@ -190,12 +190,17 @@ impl Test {
         }
     }
 
-    fn answers(&self, abilities: &[f64], seed: u64) -> Result<Responses> {
+    /// The second half of the people meet the `later` items.
+    fn answers(&self, abilities: &[f64], later: &[Item], seed: u64) -> Result<Responses> {
         const BLOCK: usize = 1_024;
         let (length, random) = (self.items.len(), &mut stream(seed, &[NOISE]));
         let mut answers = vec![Answer { item: 0, category: 0 }; abilities.len() * length];
-        for (abilities, answers) in abilities.chunks(BLOCK).zip(answers.chunks_mut(BLOCK * length)) {
-            for (position, item) in self.items.iter().enumerate() {
+        let split = if later == self.items { 0 } else { abilities.len() / 2 };
+        let (first, second) = answers.split_at_mut(split * length);
+        let halves = [(&self.items[..], &abilities[..split], first), (later, &abilities[split..], second)];
+        let blocks = halves.into_iter().flat_map(|(items, abilities, answers)| abilities.chunks(BLOCK).zip(answers.chunks_mut(BLOCK * length)).zip(std::iter::repeat(items)));
+        for ((abilities, answers), items) in blocks {
+            for (position, item) in items.iter().enumerate() {
                 let chances = item.probabilities(self.model, abilities);
                 for (person, row) in answers.chunks_mut(length).enumerate() {
                     let mut left = random::uniform(random);
@@ -216,7 +221,7 @@ impl Test {
     }
 }
 
-pub(super) fn simulate(design: &Design, truth: Vec<f64>, seed: u64) -> Result<Simulation> {
+pub(super) fn simulate(design: &Design, mut truth: Vec<f64>, seed: u64) -> Result<Simulation> {
     let (abilities, masses) = design.shape.central_cells();
     let workshop = Workshop { design, model: design.model.unwrap_or_default(), seed, abilities, masses };
     let test = match design.reliability {
@@ -224,6 +229,8 @@ pub(super) fn simulate(design: &Design, truth: Vec<f64>, seed: u64) -> Result<Si
         None => workshop.test(design.items.unwrap_or(25), 1.0),
     };
     check_size(truth.len(), test.items.len())?;
-    let data = Observations::Responses(test.answers(&truth, seed)?).into();
+    let structure = assessment::structure(design, &mut truth, &mut stream(seed, &[NOISE, 1]));
+    let later = assessment::biased(&test.items, design.shift.unwrap_or(0.0));
+    let data = Dataset { structure, ..Observations::Responses(test.answers(&truth, &later, seed)?).into() };
     Ok(Simulation { data, truth, instrument: Instrument::Test(test) })
 }

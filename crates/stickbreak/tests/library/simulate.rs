@@ -182,3 +182,16 @@ fn losses_match_a_case_worked_by_hand() {
     let expected = [0.75, (0.25 + 0.25 + 1.0 + 1.0) / 64.0, 0.25, (0.49 + 0.0625) / 5.0, 0.125];
     assert!(found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-12), "{found:?}");
 }
+
+#[test]
+fn a_simulated_assessment_gives_back_its_gap_its_coefficient_and_its_biased_items() {
+    let design = r#"{"units": 1000, "items": 10, "shape": "skewed", "gap": -0.5, "coefficient": 0.4, "shift": 1.0}"#;
+    let data = serde_json::from_str::<Design>(design).unwrap().simulate(1).unwrap().data;
+    let options = serde_json::from_str(r#"{"dif": true, "chains": 2, "draws": 100, "seed": 1}"#).unwrap();
+    let fit = stickbreak::Fit::run(data, &options, &stickbreak::Silent).unwrap();
+    let truths = [("population_mean[a]", 0.0), ("population_mean[b]", -0.5), ("coefficient[x]", 0.4), ("shift[item05,b]", 1.0), ("shift[item06,b]", 0.0)];
+    for (variable, truth) in truths {
+        let found = fit.summary(variable).unwrap();
+        assert!((found.mean - truth).abs() < 4.0 * found.sd, "{variable}: {found:?}");
+    }
+}
