@@ -1,6 +1,7 @@
 """Simulated assessments: group gaps from plausible values, weighted means, and the flags of item bias.
 
-usage: assessments.py PROGRAM [DATA_SETS] [RSCRIPT]     (needs numpy and pandas; with RSCRIPT, mirt's flags are counted too)
+usage: assessments.py PROGRAM [DATA_SETS] [RSCRIPT]
+It needs numpy and pandas. With RSCRIPT, mirt's flags are counted too.
 """
 
 import subprocess
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 PLAUSIBLE = 10
-# A Wald test of each item's difficulty between two groups, with every other item as its anchor, after Holm's adjustment.
+# A score test of each item's difficulty, with every other item as its anchor, after Holm's adjustment.
 MIRT = """suppressMessages(library(mirt)); d <- read.csv(commandArgs(TRUE)[1]); items <- d[-1]
 fit <- multipleGroup(items, 1, factor(d$group), itemtype = "Rasch", verbose = FALSE, SE = TRUE,
                      invariance = c("free_means", "free_var", names(items)))

@@ -1,5 +1,6 @@
 //! The command line: flags in; text, a progress bar and an exit status out.
 
+mod help;
 mod terminal;
 
 use std::{
@@ -7,7 +8,7 @@ use std::{
     io::{self, Write},
 };
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use stickbreak_commands::{Command, Context, Error, Outcome, Result, text};
 
 use terminal::Terminal;
@@ -26,7 +27,8 @@ struct Arguments {
 
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
-    let arguments = match Arguments::try_parse_from(arguments) {
+    let matches = help::with_common_flags_first(Arguments::command()).try_get_matches_from(arguments);
+    let arguments = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => arguments,
         Err(usage) => return if unless_closed(usage.print()).is_ok() { usage.exit_code() as u8 } else { 1 },
     };

@@ -27,6 +27,18 @@ fn a_request_past_a_limit_is_refused() {
     scratch.refuses("irt many.csv", &["the limit is 20000000"]);
 }
 
+#[test]
+fn help_shows_the_common_flags_first() {
+    for (command, common) in
+        [("irt", "--model"), ("effects", "--measure"), ("mixed", "--formula"), ("density", "--group")]
+    {
+        let help = Scratch::new().run(&format!("{command} --help")).ends(0, &[]).stdout;
+        let (first, rest) = help.split_once("\nOptions:\n").unwrap().1.split_once("--out <").unwrap();
+        assert!(first.contains(common) && first.contains("--clusters") && !first.contains("--sheet"), "{first}");
+        assert!(rest.contains("--sheet"));
+    }
+}
+
 const NUMBERS: &[&str] = &["0", "1", "2", "3", "0.5", "-1", "1e-300", "1e-9", "1e9", "1e300", "inf", "NaN"];
 const FLAGS: &[(&str, usize)] = &[
     ("alpha", 1),

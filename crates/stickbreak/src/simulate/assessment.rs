@@ -37,7 +37,11 @@ pub(super) fn structure(design: &Design, abilities: &mut [f64], random: &mut Ran
 /// The items as the second group meets them.
 pub(super) fn biased(items: &[Item], shift: f64) -> Vec<Item> {
     let shift_of = |index: usize| if index % BIASED_EVERY == BIASED_EVERY - 1 { shift } else { 0.0 };
-    items.iter().enumerate().map(|(index, item)| Departure { shift: shift_of(index), ln_ratio: 0.0 }.apply(item)).collect()
+    items
+        .iter()
+        .enumerate()
+        .map(|(index, item)| Departure { shift: shift_of(index), ln_ratio: 0.0 }.apply(item))
+        .collect()
 }
 
 /// Appends `group` and `x`, where there are such.
@@ -45,5 +49,8 @@ pub(super) fn with_columns(mut table: Table, structure: &Structure) -> Table {
     if let Some(Factor { column, levels, codes }) = &structure.groups {
         table = table.with_text(column, codes.iter().map(|&code| &levels[code as usize]));
     }
-    structure.covariates.iter().fold(table, |table, covariates| table.with_numbers("x", covariates.values.iter().copied()))
+    structure
+        .covariates
+        .iter()
+        .fold(table, |table, covariates| table.with_numbers("x", covariates.values.iter().copied()))
 }

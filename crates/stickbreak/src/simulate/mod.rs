@@ -154,7 +154,10 @@ impl Design {
                     of_test == [false; 4],
                     "{MODEL}, {ITEMS}, {CATEGORIES} and {RELIABILITY} are for irt, not a trial"
                 );
-                require!([self.gap, self.coefficient, self.shift] == [None; 3], "a gap, a coefficient and a shift are for irt, not a trial");
+                require!(
+                    [self.gap, self.coefficient, self.shift] == [None; 3],
+                    "a gap, a coefficient and a shift are for irt, not a trial"
+                );
                 trial::check(self)
             }
         }
@@ -181,9 +184,12 @@ impl Simulation {
     pub fn data_table(&self) -> Table {
         use crate::data::Observations::{Estimates, Responses};
         match &self.data.observations {
-            Responses(responses) => responses.items().iter().enumerate().fold(assessment::with_columns(self.ids(), &self.data.structure), |table, (item, label)| {
-                table.with_counts(&label.name, responses.people().map(|answers| answers[item].category.into()))
-            }),
+            Responses(responses) => responses.items().iter().enumerate().fold(
+                assessment::with_columns(self.ids(), &self.data.structure),
+                |table, (item, label)| {
+                    table.with_counts(&label.name, responses.people().map(|answers| answers[item].category.into()))
+                },
+            ),
             Estimates(pairs) => self
                 .ids()
                 .with_numbers("yi", pairs.iter().map(|pair| pair[0]))

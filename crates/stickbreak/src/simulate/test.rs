@@ -198,7 +198,9 @@ impl Test {
         let split = if later == self.items { 0 } else { abilities.len() / 2 };
         let (first, second) = answers.split_at_mut(split * length);
         let halves = [(&self.items[..], &abilities[..split], first), (later, &abilities[split..], second)];
-        let blocks = halves.into_iter().flat_map(|(items, abilities, answers)| abilities.chunks(BLOCK).zip(answers.chunks_mut(BLOCK * length)).zip(std::iter::repeat(items)));
+        let blocks = halves.into_iter().flat_map(|(items, abilities, answers)| {
+            abilities.chunks(BLOCK).zip(answers.chunks_mut(BLOCK * length)).zip(std::iter::repeat(items))
+        });
         for ((abilities, answers), items) in blocks {
             for (position, item) in items.iter().enumerate() {
                 let chances = item.probabilities(self.model, abilities);

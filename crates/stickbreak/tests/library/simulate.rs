@@ -189,7 +189,13 @@ fn a_simulated_assessment_gives_back_its_gap_its_coefficient_and_its_biased_item
     let data = serde_json::from_str::<Design>(design).unwrap().simulate(1).unwrap().data;
     let options = serde_json::from_str(r#"{"dif": true, "chains": 2, "draws": 100, "seed": 1}"#).unwrap();
     let fit = stickbreak::Fit::run(data, &options, &stickbreak::Silent).unwrap();
-    let truths = [("population_mean[a]", 0.0), ("population_mean[b]", -0.5), ("coefficient[x]", 0.4), ("shift[item05,b]", 1.0), ("shift[item06,b]", 0.0)];
+    let truths = [
+        ("population_mean[a]", 0.0),
+        ("population_mean[b]", -0.5),
+        ("coefficient[x]", 0.4),
+        ("shift[item05,b]", 1.0),
+        ("shift[item06,b]", 0.0),
+    ];
     for (variable, truth) in truths {
         let found = fit.summary(variable).unwrap();
         assert!((found.mean - truth).abs() < 4.0 * found.sd, "{variable}: {found:?}");
