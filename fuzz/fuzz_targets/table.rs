@@ -43,11 +43,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
     let repeats = repeats.first().map(|word| if word == "first" { Repeats::First } else { Repeats::Last });
     let columns = ResponseColumns { items, exclude, wrong, repeats, ..Default::default() };
-    let anchors::Bank { anchors, labels } = anchors::read(&sheet, None).unwrap_or_default();
+    let anchors::Bank { anchors, labels, .. } = anchors::read(&sheet, None).unwrap_or_default();
     let key =
         if key.len() == 1 { Key::from_sheet(&sheet).ok() } else { (!key.is_empty()).then_some(Key::InOrder(key)) };
     for model in [ItemModel::Rasch, ItemModel::Pcm] {
         let test = NewTest {
+            plan: None,
             model,
             key: key.as_ref(),
             categories: &categories,

@@ -63,6 +63,11 @@ impl<'a> Context<'a> {
             .map_or_else(|| file::read(name, options).map(Cow::Owned), |sheet| Ok(Cow::Borrowed(sheet)))
     }
 
+    /// Whether the name is that of a table, and so not of a run.
+    pub(crate) fn has_table(&self, name: &Path) -> bool {
+        self.sheets.contains_key(name) || !self.lends_run(name) && name.exists() && !name.is_dir()
+    }
+
     pub(crate) fn lends_run(&self, name: &Path) -> bool {
         self.runs.contains_key(name)
     }

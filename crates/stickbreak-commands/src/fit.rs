@@ -1,28 +1,34 @@
 //! `irt`, `effects` and `density`: read a table, fit it, and save the run.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+#[cfg(feature = "clap")]
+use stickbreak::options::ItemOptions;
 use stickbreak::{
     Fit,
     flag::CO_CLUSTERING,
-    options::{EffectPriors, Family, FitOptions, ItemOptions, UnitOptions},
+    options::{EffectPriors, Family, FitOptions, UnitOptions},
     presentation::Presentation,
     prior::PriorOptions,
     require,
 };
 use stickbreak_io::{
-    CommonColumns, Reading, Sheet, anchors,
+    CommonColumns, Reading, Sheet,
     background::{Background, BackgroundColumns},
     effects::{self, Design, EffectColumns, Plan},
     file::FileOptions,
     phrase,
-    responses::{self, Key, NewTest, ResponseColumns},
+    responses::{self, ModelPlan, NewTest, ResponseColumns},
     run::{Destination, Run},
     values,
 };
 
-use crate::{Context, Outcome, Result, results, saved};
+use crate::{
+    Context, Outcome, Result,
+    items::{self, Models},
+    results, saved,
+};
 
 /// A table of units.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -88,12 +94,19 @@ pub struct IrtRequest {
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true))]
     #[serde(default)]
     pub reverse: Vec<String>,
+    /// The item model: rasch, 2pl, 3pl, pcm, rsm, gpcm or grm. Or one for each set of items, as in 3pl:MC*,gpcm:CR*, or a table of item and model (default: rasch)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "MODELS", help_heading = "Items"))]
+    pub model: Option<Models>,
+    /// What the test measures, for the report (default: ability)
+    #[cfg_attr(feature = "clap", arg(long = "trait", value_name = "WORDS", help_heading = "Items"))]
+    #[serde(rename = "trait")]
+    pub named_trait: Option<String>,
     /// The item model's flags. As JSON they arrive among the settings.
     #[cfg(feature = "clap")]
     #[command(flatten, next_help_heading = "Items")]
     #[serde(skip)]
     item_flags: ItemOptions,
-    /// A table of items whose parameters are known, such as an earlier run's items.csv
+    /// Items whose parameters are known: an earlier run, its items.csv, or a table from mirt or TAM
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub anchor: Option<PathBuf>,
     /// What else is known of the people
@@ -173,39 +186,35 @@ const CO_CLUSTERED_UNASKED: usize = 1_000;
 pub(crate) fn irt(request: IrtRequest, context: &Context) -> Result<Outcome> {
     let mut settings = request.settings;
     settings.fit.effects.coefficient_prior = request.coefficient_prior;
-    let items: &mut ItemOptions = &mut settings.fit.items;
+    settings.units.trait_name = request.named_trait;
     #[cfg(feature = "clap")]
     if request.item_flags != ItemOptions::default() {
-        *items = request.item_flags;
+        settings.fit.items = request.item_flags;
     }
-    let side_table = |path: &Path| context.sheet(path, &FileOptions::default());
-    let mut labels = Vec::new();
-    if let Some(path) = &request.anchor {
-        anchors::Bank { anchors: items.anchored, labels } =
-            anchors::read(&*side_table(path)?, request.input.columns.decimal)?;
-    }
-    let key = match &request.key[..] {
-        [] => None,
-        [path] => Some(Key::from_sheet(&*side_table(path.as_ref())?)?),
-        answers => Some(Key::InOrder(answers.to_vec())),
+    let known = request.anchor.as_ref().map(|path| items::known(path, request.input.columns.decimal, context));
+    let (known, key) = (known.transpose()?.unwrap_or_default(), items::key(&request.key, context)?);
+    let plan = match &request.model {
+        Some(models) => models.plan(context)?,
+        None if known.names_models => ModelPlan::listed(known.listed_models()),
+        None => settings.fit.items.model.into(),
     };
-    let job = Job::new(&request.input, settings, context)?;
-    let items = &job.settings.fit.items;
-    let (categories, reverse) = (&request.categories[..], &request.reverse[..]);
+    let mut job = Job::new(&request.input, settings, context)?;
     let test = NewTest {
-        model: items.model,
+        plan: Some(&plan),
         key: key.as_ref(),
-        categories,
-        reverse,
-        anchors: &items.anchored,
-        labels: &labels,
+        categories: &request.categories,
+        reverse: &request.reverse,
+        anchors: if request.anchor.is_some() { &known.anchors } else { &job.settings.fit.items.anchored },
+        labels: &known.labels,
+        ..NewTest::default()
     };
     let (described, mut background) = (request.background.described()?, Background::default());
-    let reading = job.read(|sheet, common| {
+    let mut reading = job.read(|sheet, common| {
         let (mut reading, people) = responses::read_described(sheet, common, &request.columns, test, &described)?;
         background = request.background.apply(&people, common, &mut reading)?;
         Ok(reading)
     })?;
+    items::settle(&mut job.settings.fit.items, &plan, known, &mut reading)?;
     Job { background, ..job }.fit(reading, false)
 }
 

@@ -3,12 +3,15 @@
 //! A [`Command`] and a [`Context`] go in, and an [`Outcome`] comes out. Nothing here touches the terminal.
 
 mod assessment;
+mod bands;
+pub mod bank;
 pub mod compare;
 mod context;
 #[cfg(feature = "clap")]
 pub mod embed;
 mod files;
 pub mod fit;
+pub mod items;
 pub mod mixed;
 mod outcome;
 pub mod predict;
@@ -53,7 +56,7 @@ pub enum Command {
     Mixed(mixed::MixedRequest),
     /// Estimate the density of one column of values
     Density(fit::DensityRequest),
-    /// Estimate new units under the posterior of a run
+    /// Estimate new units under the posterior of a run, or score people from a bank of items
     Score(score::ScoreRequest),
     /// Add draws to a run, or finish one that was interrupted
     #[cfg_attr(feature = "clap", command(after_help = saved::RESUME_HELP))]

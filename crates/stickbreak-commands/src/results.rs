@@ -17,7 +17,7 @@ use stickbreak::{
 use stickbreak_io::run::{Destination, Run};
 use stickbreak_report::{FitReport, Page};
 
-use crate::{Context, Error, Outcome, Result, Status, assessment, summary};
+use crate::{Context, Error, Outcome, Result, Status, assessment, bands, items, summary};
 
 /// The name of the page in a run folder.
 pub(crate) const REPORT: &str = "report.html";
@@ -60,10 +60,9 @@ impl Results {
         if let Some(together) = &together {
             units.table = units.table.with_counts("cluster", together.partition.iter().copied());
         }
-        let cuts = [population.cut];
+        let cuts = run.unit_options.cuts(fit);
         let others = [
             ("summary", Some(posterior::tables::summary(fit))),
-            ("items", posterior::tables::items(fit)),
             ("clusters", Some(posterior::tables::clusters(fit))),
             ("coefficients", posterior::regression::coefficients(fit)),
             ("groups", posterior::groups::table(fit, &cuts)),
@@ -81,7 +80,9 @@ impl Results {
         ];
         let of_assessment =
             in_pool(fit.options().effort.threads, || Ok(assessment::complete(run, &mut units.table, &cuts, context)))??;
-        let others = others.into_iter().filter_map(|(name, table)| Some((name, table?))).chain(of_assessment).collect();
+        let others = others.into_iter().filter_map(|(name, table)| Some((name, table?))).chain(of_assessment);
+        let of_items = in_pool(fit.options().effort.threads, || Ok(items::tables(fit)))??;
+        let others = others.chain(of_items).chain(bands::tables(run, &units.table)?).collect();
         Ok(Self { units, population, checks, reliances: posterior::sensitivity::reliances(fit), density, others })
     }
 
@@ -95,12 +96,16 @@ impl Results {
         self.tables().find(|(name, _)| *name == wanted).map(|(_, table)| table)
     }
 
-    pub(crate) fn page(&self, run: &Run) -> Page {
-        let Self { units, population, checks, density, others: tables, reliances } = self;
+    pub(crate) fn report<'a>(&'a self, run: &'a Run) -> FitReport<'a> {
+        let Self { units, population, checks, density, others: tables, .. } = self;
         let (fit, source, notes, options) = (&run.fit, &run.input, &run.account.facts, &run.unit_options);
-        let mut page = FitReport { fit, source, notes, options, units, population, density, checks, tables }.page();
-        stickbreak_report::assessment::add(&mut page, fit, |name| self.table(name));
-        page.findings.extend(reliances.iter().map(ToString::to_string));
+        FitReport { fit, source, notes, options, units, population, density, checks, tables }
+    }
+
+    pub(crate) fn page(&self, run: &Run) -> Page {
+        let mut page = self.report(run).page();
+        stickbreak_report::assessment::add(&mut page, &run.fit, |name| self.table(name));
+        page.findings.extend(self.reliances.iter().map(ToString::to_string));
         page.warnings.extend(self.cautions(run).iter().map(Message::to_string));
         page
     }
@@ -132,8 +137,18 @@ impl Results {
         let tables =
             [("units", self.units.table), ("density", self.density)].into_iter().chain(self.others).chain(checks);
         let mut outcome = tables.fold(outcome, |outcome, (name, table)| outcome.with_table(name, table));
-        outcome.tables_in_json =
-            vec!["checks", "summary", "coefficients", "groups", "contrasts", "dif", "weighted", "items", "units"];
+        outcome.tables_in_json = vec![
+            "checks",
+            "summary",
+            "coefficients",
+            "groups",
+            "contrasts",
+            "dif",
+            "weighted",
+            "bands",
+            "items",
+            "units",
+        ];
         (outcome.run, outcome.page) = (Some(run.clone()), page);
         outcome.with_notes(cautions).with_notes(assessment::caution(&run)).resting_on(&run)
     }

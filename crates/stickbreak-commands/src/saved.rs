@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use stickbreak::{
     Fit, limits,
-    options::{Effort, FitOptions, UnitOptions},
+    options::{Effort, FitOptions, Scale, UnitOptions},
     presentation::{Presentation, Transform},
     require,
 };
@@ -29,6 +29,13 @@ pub struct SummaryRequest {
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub units: UnitOptions,
+    /// For a test, another reported scale: standard, items, or the population's MEAN,SD. Cuts that you give are on it
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SCALE", allow_hyphen_values = true))]
+    pub scale: Option<Scale>,
+    /// What the test measures, for the report
+    #[cfg_attr(feature = "clap", arg(long = "trait", value_name = "WORDS"))]
+    #[serde(rename = "trait")]
+    pub named_trait: Option<String>,
     /// How to show effects, where it is to differ from the run
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
@@ -67,14 +74,19 @@ pub(crate) const RESUME_HELP: &str = "--draws and --max-draws count the draws th
 
 /// The user gives a cut on the scale that is shown, and a run keeps it on the one that is modelled.
 pub(crate) fn with_modelled_cuts(given: UnitOptions, transform: Transform) -> Result<UnitOptions> {
-    Ok(UnitOptions { cut: given.cut.map(|cut| transform.modelled_cut(cut)).transpose()?, ..given })
+    given.check()?;
+    Ok(UnitOptions {
+        cut: given.cut.iter().map(|&cut| transform.modelled_cut(cut)).collect::<stickbreak::Result<_>>()?,
+        ..given
+    })
 }
 
 /// The given options, and the run's own for the rest.
 pub(crate) fn unit_options(given: UnitOptions, run: &Run) -> Result<UnitOptions> {
     let (given, own) = (with_modelled_cuts(given, run.fit.transform())?, &run.unit_options);
     Ok(UnitOptions {
-        cut: given.cut.or(own.cut),
+        cut: if given.cut.is_empty() { own.cut.clone() } else { given.cut },
+        trait_name: given.trait_name.or(own.trait_name.clone()),
         top: given.top.or(own.top),
         plausible_values: given.plausible_values.or(own.plausible_values),
     })
@@ -94,7 +106,13 @@ pub(crate) fn summary(request: SummaryRequest, context: &Context) -> Result<Outc
         let presentation = request.presentation.or(&run.fit.options().presentation);
         Arc::make_mut(&mut run).fit.present(presentation)?;
     }
-    let options = unit_options(request.units, &run)?;
+    require!(
+        request.named_trait.is_none() || run.fit.model().test.is_some(),
+        "only a test has a {}",
+        stickbreak::flag::TRAIT
+    );
+    crate::bands::rescale(&mut run, request.scale)?;
+    let options = unit_options(UnitOptions { trait_name: request.named_trait, ..request.units }, &run)?;
     if options != run.unit_options {
         Arc::make_mut(&mut run).unit_options = options;
     }

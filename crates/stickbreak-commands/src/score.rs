@@ -5,7 +5,11 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use stickbreak::posterior;
 use stickbreak::words::counted;
-use stickbreak::{data::Observations, options::UnitOptions, table::Table};
+use stickbreak::{
+    data::Observations,
+    options::{Scale, UnitOptions},
+    table::Table,
+};
 use stickbreak_io::{
     Account, Places,
     effects::{self, EffectColumns, Plan},
@@ -13,13 +17,18 @@ use stickbreak_io::{
     values, write,
 };
 
-use crate::{Context, Outcome, Result, assessment, fit::Input, predict, saved};
+use crate::{
+    Context, Outcome, Result, assessment,
+    bank::{self, BankOptions},
+    fit::Input,
+    predict, saved,
+};
 
 /// Estimates for new units, which do not change the posterior.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 pub struct ScoreRequest {
-    /// The run folder
+    /// The run folder, or a table of items whose parameters are known
     pub run: PathBuf,
     /// The new units
     #[cfg_attr(feature = "clap", command(flatten))]
@@ -33,6 +42,13 @@ pub struct ScoreRequest {
     #[cfg_attr(feature = "clap", arg(long))]
     #[serde(default)]
     pub conditioned: bool,
+    /// Another reported scale: standard, items, or the MEAN,SD of the run's population or of the reference
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SCALE", allow_hyphen_values = true))]
+    pub scale: Option<Scale>,
+    /// How to score from known items
+    #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "For a bank of items"))]
+    #[serde(flatten)]
+    pub bank: BankOptions,
     /// Where their estimates or counts are
     #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "Columns, for a run of effects or density"))]
     #[serde(flatten)]
@@ -55,7 +71,12 @@ pub struct ScoreRequest {
 
 pub(crate) fn run(request: ScoreRequest, context: &Context) -> Result<Outcome> {
     request.out.iter().try_for_each(|path| write::check_free(path, request.force))?;
-    let run = context.run(&request.run)?;
+    if context.has_table(&request.run) || request.bank.reference.is_some() {
+        return bank::score(&request, context);
+    }
+    let mut run = context.run(&request.run)?;
+    request.bank.check_for_run()?;
+    crate::bands::rescale(&mut run, request.scale)?;
     stickbreak::require!(
         !request.conditioned || assessment::is_conditioned(&run),
         "{} is for a run of irt with groups or covariates",
@@ -77,7 +98,7 @@ pub(crate) fn run(request: ScoreRequest, context: &Context) -> Result<Outcome> {
                 let (table, account) = crate::mixed::predict(&run, &sheet, &request.input, context)?;
                 let text =
                     format!("The table has no outcome, so these are predictions for {}.", counted(table.rows(), "row"));
-                return conclude(&request, table, text, account, f64::NAN, &run);
+                return conclude(&request, table, text, account, f64::NAN, Some(&run));
             }
             stickbreak_io::mixed::read_for_scoring(&sheet, common, data)?
         }
@@ -93,26 +114,27 @@ pub(crate) fn run(request: ScoreRequest, context: &Context) -> Result<Outcome> {
                     "The table has no outcomes, so these are predictions for {}.",
                     counted(table.rows(), "new unit")
                 );
-                return conclude(&request, table, text, Account::default(), f64::NAN, &run);
+                return conclude(&request, table, text, Account::default(), f64::NAN, Some(&run));
             }
             None => effects::read_with(&sheet, common, &request.effects, plan)?,
         },
     };
     drop(sheet);
-    let options = saved::unit_options(request.units.clone(), &run)?;
+    let mut options = saved::unit_options(request.units.clone(), &run)?;
+    options.cut = options.cuts(&run.fit);
     let scores =
         posterior::units::score(bare.as_ref().unwrap_or(&run.fit), &reading.data, &options, &context.sampling())?;
     let text = format!("Scored {}.\n{}", counted(reading.data.units(), "unit"), reading.account.facts.join("\n"));
-    conclude(&request, scores.table, text, reading.account, scores.reliability, &run)
+    conclude(&request, scores.table, text, reading.account, scores.reliability, Some(&run))
 }
 
-fn conclude(
+pub(crate) fn conclude(
     request: &ScoreRequest,
     table: Table,
     mut text: String,
     account: Account,
     reliability: f64,
-    run: &crate::Run,
+    run: Option<&crate::Run>,
 ) -> Result<Outcome> {
     if let Some(path) = &request.out {
         write::file(path, request.force, |out| write::csv(&table, out))?;
@@ -120,7 +142,7 @@ fn conclude(
     }
     let json = serde_json::json!({
         "out": request.out.as_ref().map(|path| path.display().to_string()),
-        "converged": run.fit.converged(),
+        "converged": run.map(|run| run.fit.converged()),
         "reading": account.facts,
         "cautions": account.cautions,
         "reliability": reliability,
@@ -128,5 +150,5 @@ fn conclude(
     let mut outcome = Outcome::new(text, json).with_table("units", table).with_notes(account.cautions);
     outcome.tables_in_json = vec!["units"];
     outcome.printed_table = request.out.is_none().then_some("units");
-    Ok(outcome.resting_on(run))
+    Ok(run.into_iter().fold(outcome, Outcome::resting_on))
 }

@@ -102,7 +102,7 @@ fn population_lines(run: &Run, results: &Results) -> Vec<(String, String)> {
         let [low, high] = if is_modelled { [low, high] } else { transform.rounded(found.prediction) };
         lines.push(("a new unit".to_owned(), format!("{low} to {high}")));
     }
-    if fit.has_null() || run.unit_options.cut.is_some() {
+    if fit.has_null() || !run.unit_options.cut.is_empty() {
         let Interval { mean, lower, upper, .. } = found.share_above;
         let share = format!("{} ({} to {})", percent(mean), percent(lower), percent(upper));
         lines.push((format!("share above {}", transform.cut(found.cut)), share));
@@ -125,7 +125,8 @@ fn short_table(run: &Run, results: &Results) -> Option<Table> {
     let table = results.table("items").or(results.table("units")).filter(|table| table.rows() <= ROWS_SHOWN)?;
     let is_main = |name: &str| {
         let is_threshold = name.strip_prefix("threshold_").is_some_and(|step| step.parse::<u8>().is_ok());
-        let parameters = ["item", "mean_response", "difficulty", "difficulty_sd", "discrimination", "guessing"];
+        let parameters =
+            ["item", "model", "mean_response", "difficulty", "difficulty_sd", "discrimination", "guessing"];
         is_threshold || parameters.contains(&name) || ["id", "pm", "lower", "upper", "shrinkage"].contains(&name)
     };
     let is_wanted = !run.fit.data().is_observed();
@@ -144,7 +145,7 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
     if !fit.options().items.anchored.is_empty() {
         line(&format!(
             "Anchored: {}.",
-            phrase::list(fit.options().items.anchored.iter().map(|anchor| &anchor.item), 30)
+            phrase::list(fit.options().items.anchored.iter().map(|anchor| &anchor.item), ROWS_SHOWN)
         ));
     }
     let has_clusters = fit.model().has_clusters();
@@ -171,12 +172,16 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
     } else {
         " at the average covariates"
     };
-    line(&format!("\nPopulation ({shown}){given}, with {} intervals", fit.level()));
+    let named = run.unit_options.trait_name.as_ref().map_or(String::new(), |name| format!("{name}, "));
+    line(&format!("\nPopulation ({named}{shown}){given}, with {} intervals", fit.level()));
     population_lines(run, results).iter().for_each(|(label, value)| line(&format!("  {label:<16} {value}")));
     structured::tables(fit, results).lines().for_each(&mut line);
     if let Some(table) = short_table(run, results) {
         line(&format!("\n{}", text::table(&table).trim_end()));
     }
+    let bands = crate::bands::text(run, &results.units.table, results.table("bands"));
+    let attention = crate::items::attention(results.table("items"), &results.checks);
+    bands.iter().chain(&attention).for_each(|text| line(&format!("\n{}", text.trim_end())));
     line("");
     let flagged: Vec<_> = results.checks.0.iter().filter(|check| check.flagged > 0).collect();
     flagged.iter().for_each(|check| line(&format!("Model check: {}", check.finding)));
@@ -237,5 +242,6 @@ pub(crate) fn json(run: &Run, results: &Results, folder: Option<&Path>) -> Value
         "prior_does_the_work": results.population.prior_does_the_work(),
         "cluster_total_variation": has_clusters.then(|| posterior::tables::cluster_total_variation(fit, 0)),
         "reliability": results.units.reliability,
+        "classification_accuracy": posterior::bands::Classification::of(&results.units.table, &run.unit_options.cut).map(|found| found.accuracy),
     })
 }

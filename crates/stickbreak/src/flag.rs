@@ -68,6 +68,7 @@ names! { Flag:
     IDENTIFY
     INDEPENDENT
     INFORMATIVENESS
+    ITEM
     ITEMS
     ITEM_COLUMN
     KEY
@@ -89,6 +90,7 @@ names! { Flag:
     P_MANY
     P_ONE
     P_WEIGHT
+    REFERENCE
     REFIT
     RELIABILITY
     REPLICATE_FACTOR
@@ -99,6 +101,7 @@ names! { Flag:
     SAMPLE_SIZE
     SAMPLING_WEIGHTS
     SCALE
+    SCORE_TABLE
     SE
     SHEET
     SITE_SIZE
@@ -109,6 +112,7 @@ names! { Flag:
     THRESHOLD
     TOLERATE
     TOP
+    TRAIT
     TRANSFORM
     TRIALS
     UNIFORM

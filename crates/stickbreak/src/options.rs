@@ -117,8 +117,8 @@ pub struct Anchor {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default)]
 pub struct ItemOptions {
-    /// The item model
-    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    /// The model of every item that `item_models` does not name.
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub model: ItemModel,
     /// The reported scale: standard, items, or the population's MEAN,SD (default: items for rasch and pcm, else standard)
     #[cfg_attr(feature = "clap", arg(long, value_name = "SCALE", allow_hyphen_values = true))]
@@ -243,15 +243,42 @@ pub struct FitOptions {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default)]
 pub struct UnitOptions {
-    /// Give each unit's chance of lying above this value, and the share of the population that does (default: 0)
-    #[cfg_attr(feature = "clap", arg(long, allow_hyphen_values = true))]
-    pub cut: Option<f64>,
+    /// Give each unit's chance of lying above this value, and the share of the population that does. Several values make bands (default: 0, or the mean of the scale)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B,...", value_delimiter = ',', allow_hyphen_values = true))]
+    #[serde(with = "one_or_many")]
+    pub cut: Vec<f64>,
     /// Give each unit's chance of being in this top percentage of the units (default: 10)
     #[cfg_attr(feature = "clap", arg(long, value_name = "PERCENT"))]
     pub top: Option<f64>,
     /// Plausible values to draw for each unit (default: 0)
     #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT"))]
     pub plausible_values: Option<usize>,
+    /// What a test measures, if that is not an ability.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trait_name: Option<String>,
+}
+
+/// A list as null, one number, or several.
+mod one_or_many {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(values: &[f64], out: S) -> Result<S::Ok, S::Error> {
+        if values.len() > 1 { values.serialize(out) } else { values.first().serialize(out) }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(given: D) -> Result<Vec<f64>, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "expected a number or a list of numbers")]
+        enum Given {
+            One(Option<f64>),
+            Many(Vec<f64>),
+        }
+        Ok(match Given::deserialize(given)? {
+            Given::One(value) => Vec::from_iter(value),
+            Given::Many(values) => values,
+        })
+    }
 }
 
 /// Reads exactly `N` numbers with commas between them.

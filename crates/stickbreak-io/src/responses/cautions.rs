@@ -3,10 +3,12 @@
 use stickbreak::words::counted;
 use stickbreak::{
     Message,
-    data::{Answer, Responses},
+    data::Responses,
     flag::REVERSE,
     message,
-    options::Anchor,
+    numerics::normal,
+    options::{Anchor, ItemModel},
+    posterior::bank::analysis::item_rest,
 };
 
 use super::Scoring;
@@ -17,9 +19,18 @@ pub(super) fn about(
     counts: &[Vec<usize>],
     scoring: &Scoring,
     anchors: &[Anchor],
+    models: &[ItemModel],
 ) -> Vec<Message> {
-    let mut cautions = unchosen(responses, counts, scoring);
-    cautions.extend(contrary(responses, counts));
+    let rated = || counts.iter().zip(models).filter(|(_, model)| **model == ItemModel::Rsm).map(|(counts, _)| counts);
+    // A known item rests on no prior. Nor does one that has its steps from the rest of a rating scale.
+    let is_settled = |item: usize| {
+        let is_chosen = |category: usize| rated().any(|counts| counts.get(category).is_some_and(|&count| count > 0));
+        let varies = counts[item].iter().filter(|&&count| count > 0).count() > 1;
+        anchors.iter().any(|anchor| anchor.item == responses.items()[item].name)
+            || models[item] == ItemModel::Rsm && varies && (0..counts[item].len()).all(is_chosen)
+    };
+    let mut cautions = unchosen(responses, counts, scoring, &is_settled);
+    cautions.extend(contrary(responses));
     cautions.extend(pile_of_zeros(responses));
     cautions.extend(unlinked(responses, anchors));
     let silent = responses.people().filter(|answers| answers.is_empty()).count();
@@ -29,18 +40,23 @@ pub(super) fn about(
     cautions
 }
 
-fn unchosen(responses: &Responses, counts: &[Vec<usize>], scoring: &Scoring) -> Vec<Message> {
+fn unchosen(
+    responses: &Responses,
+    counts: &[Vec<usize>],
+    scoring: &Scoring,
+    is_settled: &dyn Fn(usize) -> bool,
+) -> Vec<Message> {
     let (mut right, mut wrong, mut empty) = (Vec::new(), Vec::new(), Vec::new());
-    for (item, counts) in responses.items().iter().zip(counts) {
+    for (place, (item, counts)) in responses.items().iter().zip(counts).enumerate() {
         match counts[..] {
+            _ if !counts.contains(&0) || is_settled(place) => {}
             [0, _] if item.codes == [0, 1] => right.push(item.name.clone()),
             [_, 0] if item.codes == [0, 1] => wrong.push(item.name.clone()),
-            _ if counts.contains(&0) => {
+            _ => {
                 let codes = item.codes.iter().zip(counts).filter(|&(_, &count)| count == 0);
                 let labels: Vec<String> = codes.map(|(&code, _)| scoring.label(code)).collect();
                 empty.push(format!("{} of {}", labels.join(" or "), item.name));
             }
-            _ => {}
         }
     }
     let sentence = |found: Vec<String>, before: &str, after: &str| {
@@ -59,29 +75,17 @@ fn unchosen(responses: &Responses, counts: &[Vec<usize>], scoring: &Scoring) -> 
 }
 
 /// Items whose correlation with the rest of the test is negative by more than two standard errors.
-fn contrary(responses: &Responses, counts: &[Vec<usize>]) -> Option<Message> {
-    // Each answer is measured from its item's mean, so that easy and hard booklets are comparable.
-    let deviations: Vec<Vec<f64>> = (counts.iter())
-        .map(|counts| {
-            let sum: usize = counts.iter().enumerate().map(|(category, count)| category * count).sum();
-            let mean = sum as f64 / counts.iter().sum::<usize>().max(1) as f64;
-            (0..counts.len()).map(|category| (category as f64 - mean) / (counts.len() - 1) as f64).collect()
-        })
-        .collect();
-    let deviation = |answer: &Answer| deviations[usize::from(answer.item)][usize::from(answer.category)];
-    let mut sums = vec![[0.0; 4]; counts.len()];
-    for answers in responses.people().filter(|answers| answers.len() > 1) {
-        let (total, share) = (answers.iter().map(deviation).sum::<f64>(), 1.0 / (answers.len() - 1) as f64);
-        for answer in answers {
-            let (own, rest) = (deviation(answer), (total - deviation(answer)) * share);
-            let sums = &mut sums[usize::from(answer.item)];
-            *sums = [sums[0] + 1.0, sums[1] + own * own, sums[2] + rest * rest, sums[3] + own * rest];
-        }
-    }
-    let found = responses.items().iter().zip(sums).filter_map(|(item, [people, own, rest, product])| {
-        let correlation = product / (own * rest).sqrt();
-        (correlation * people.sqrt() < -2.0).then(|| format!("{} ({correlation:.2})", item.name))
-    });
+///
+/// Where items are chosen to suit each person, all correlations lie about zero, so the limit allows for how many items
+/// there are unless the test as a whole hangs together.
+fn contrary(responses: &Responses) -> Option<Message> {
+    let correlations = item_rest(responses);
+    let z = |&(correlation, people): &(f64, usize)| correlation * (people as f64).sqrt();
+    let is_sparse = responses.people().all(|answers| 2 * answers.len() < correlations.len());
+    let is_loose = 2 * correlations.iter().filter(|item| z(item) > 2.0).count() < correlations.len();
+    let limit = if is_sparse && is_loose { normal::quantile(0.002 / correlations.len() as f64) } else { -2.0 };
+    let found = responses.items().iter().zip(&correlations).filter(|(_, item)| z(item) < limit);
+    let found = found.map(|(item, (correlation, _))| format!("{} ({correlation:.2})", item.name));
     let found: Vec<String> = found.collect();
     (!found.is_empty()).then(|| {
         message!(

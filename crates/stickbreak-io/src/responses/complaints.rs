@@ -73,10 +73,14 @@ pub(super) fn check_columns(survey: &Survey) -> Result<()> {
     fail(columns(survey, &unfit.collect::<Vec<_>>()))
 }
 
-/// Checks new people's answers against the codes of a fit.
-pub(super) fn check_scored(survey: &Survey) -> Result<()> {
+/// Checks new people's answers against the codes of a fit or a bank.
+pub(super) fn check_scored(survey: &Survey, source: &str) -> Result<()> {
     fail(foreign_row(survey, &survey.candidates.iter().collect::<Vec<_>>()))?;
-    fail(strays(survey, &survey.candidates.iter().collect::<Vec<_>>(), &"are not among the fit's categories".into()))
+    fail(strays(
+        survey,
+        &survey.candidates.iter().collect::<Vec<_>>(),
+        &message!("are not among the {source}'s categories"),
+    ))
 }
 
 pub(super) fn check_new(survey: &mut Survey, model: ItemModel) -> Result<()> {

@@ -101,6 +101,9 @@ pub(super) fn mark(key: &[(String, String)], candidates: &mut [Candidate]) {
         .flat_map(|(_, answers)| answers.split('|'))
         .map(|answer| option(Cell::Text(answer.trim())))
         .collect();
+    let by_name: HashMap<&str, &str> = key.iter().map(|(name, answer)| (name.as_str(), answer.as_str())).collect();
+    // The ordered items of a mixed test have no key.
+    let candidates: Vec<_> = candidates.iter_mut().filter(|item| by_name.contains_key(item.name.as_str())).collect();
     let mut is_chosen = [false; 256];
     for tally in candidates.iter().flat_map(|candidate| &candidate.tallies).filter(|tally| is_raw(tally.meaning)) {
         is_chosen[usize::from(option(tally.cell).unwrap_or(0))] = true;
@@ -118,9 +121,8 @@ pub(super) fn mark(key: &[(String, String)], candidates: &mut [Candidate]) {
         None => !matches!(whole(cell), Some(8 | 9 | 96..=99 | 999 | 9999 | -9 | -99 | -999)),
     };
 
-    let by_name: HashMap<&str, &str> = key.iter().map(|(name, answer)| (name.as_str(), answer.as_str())).collect();
     for candidate in candidates {
-        let answers = by_name.get(candidate.name.as_str()).copied().unwrap_or("");
+        let answers = by_name[candidate.name.as_str()];
         for tally in candidate.tallies.iter_mut().filter(|tally| is_raw(tally.meaning)) {
             tally.meaning = match answers.split('|').any(|answer| number::is_code(tally.cell, answer)) {
                 true => Meaning::Code(1),

@@ -6,14 +6,15 @@
 mod cautions;
 mod complaints;
 mod key;
+mod known;
 mod long;
+pub(crate) mod models;
 mod people;
 mod scale;
 mod scoring;
 mod wide;
 mod zeros;
 
-use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use stickbreak::{
     data::{Answer, Dataset, ItemLabel, Observations, Responses},
@@ -24,8 +25,10 @@ use stickbreak::{
     require,
 };
 
-use crate::{Account, Cell, Cells, CommonColumns, Reading, Result, Sheet, phrase, sheet, spelling::folded};
+use crate::{Account, Cell, Cells, CommonColumns, Reading, Result, Sheet, sheet};
 pub use key::Key;
+pub use known::{read_described_for_scoring, read_for_bank, read_for_scoring};
+pub use models::ModelPlan;
 pub use people::Repeats;
 use scoring::Meaning;
 pub use scoring::Scoring;
@@ -63,6 +66,8 @@ pub struct ResponseColumns {
 pub struct NewTest<'a> {
     /// The model, which decides whether items may have more than two categories.
     pub model: ItemModel,
+    /// A model for each item, in place of that one.
+    pub plan: Option<&'a ModelPlan>,
     /// The right answers, if the sheet holds raw ones.
     pub key: Option<&'a Key>,
     /// Every item's codes or labels from lowest to highest. If there are none, they are found from the data.
@@ -248,15 +253,32 @@ pub fn read_described(
         ([], None) => scale::declared(&survey)?,
         (given, _) => given.to_vec(),
     };
-    let declared = survey.account.scoring.declared_codes(test.model)?;
+    // A column with no model is refused once it is known to be an item.
+    let plan = test.plan.cloned().unwrap_or_else(|| test.model.into());
+    let models: Vec<_> =
+        plan.matching(&survey.names())?.into_iter().map(|model| model.unwrap_or(ItemModel::Gpcm)).collect();
+    let widest = models.iter().copied().find(|model| model.is_ordinal()).unwrap_or(models[0]);
+    let is_binary: Vec<bool> = models.iter().map(|model| !model.is_ordinal()).collect();
+    let is_mixed = widest.is_ordinal() && is_binary.contains(&true);
+    let declared = survey.account.scoring.declared_codes(widest)?;
     if let Some(key) = test.key {
         complaints::check_columns(&survey)?;
-        survey.account.scoring.key = key.for_items(&survey.names(), &survey.account.unused)?;
+        let keyed = survey.names().into_iter().zip(&is_binary).filter(|&(_, &is_binary)| is_binary || !is_mixed);
+        survey.account.scoring.key =
+            key.for_items(&keyed.map(|(name, _)| name).collect::<Vec<_>>(), &survey.account.unused)?;
     }
     survey.account.scoring.interpret(&mut survey.candidates);
-    let is_inferred = declared.is_none() && test.key.is_none() && test.model.is_ordinal();
+    let is_inferred = declared.is_none() && (test.key.is_none() || is_mixed) && widest.is_ordinal();
     if is_inferred {
         scale::infer(&mut survey.candidates, test.anchors);
+        scale::share(
+            survey
+                .candidates
+                .iter_mut()
+                .zip(&models)
+                .filter(|(_, model)| **model == ItemModel::Rsm)
+                .map(|(item, _)| item),
+        );
         for candidate in &mut survey.candidates {
             if let Some(label) = test.labels.iter().find(|label| label.name == candidate.name) {
                 candidate.codes.clone_from(&label.codes);
@@ -266,7 +288,11 @@ pub fn read_described(
         let codes = declared.unwrap_or(vec![0, 1]);
         survey.candidates.iter_mut().for_each(|candidate| candidate.codes.clone_from(&codes));
     }
-    complaints::check_new(&mut survey, test.model)?;
+    if is_mixed {
+        scale::keep_binary(&mut survey, &is_binary)?;
+    }
+    complaints::check_new(&mut survey, widest)?;
+    plan.assign(&survey.names())?;
     if is_inferred {
         survey.account.cautions.extend(scale::doubts(&survey.candidates));
     }
@@ -289,73 +315,7 @@ pub fn read_described(
         if let Some(first_zero) = first_zero {
             account.cautions.extend(zeros::check(responses, &counts, &account.scoring, &first_zero)?);
         }
-        account.cautions.extend(cautions::about(responses, &counts, &account.scoring, test.anchors));
+        account.cautions.extend(cautions::about(responses, &counts, &account.scoring, test.anchors, &models));
     }
     Ok((reading, descriptions))
-}
-
-/// Reads new people's answers to the `items` of a fit, which are matched by name and scored as they were then.
-pub fn read_for_scoring(
-    sheet: &Sheet,
-    common: &CommonColumns,
-    options: &ResponseColumns,
-    items: &[ItemLabel],
-    fitted: &Account,
-) -> Result<Reading> {
-    read_described_for_scoring(sheet, common, options, items, fitted, &[]).map(|(reading, _)| reading)
-}
-
-/// Like [`read_for_scoring`], and also gives the `described` columns, with a row for each person.
-pub fn read_described_for_scoring(
-    sheet: &Sheet,
-    common: &CommonColumns,
-    options: &ResponseColumns,
-    items: &[ItemLabel],
-    fitted: &Account,
-    described: &[Described],
-) -> Result<(Reading, Sheet)> {
-    let id = common.id.clone().or(fitted.id.clone().filter(|id| sheet.id_columns(id).is_ok()));
-    let common = CommonColumns { id, ..common.clone() };
-    let Scoring { missing, wrong, categories, key } = &fitted.scoring;
-    let codes = [&missing[..], wrong, categories, &Key::ByName(key.clone()).answers()].concat();
-    let sheet = &*people::rows(sheet, &common, options, &codes)?;
-    let mut survey = Survey::new(sheet, &common, options, described)?;
-    let by_name: HashMap<&str, usize> = items.iter().enumerate().map(|(at, item)| (item.name.as_str(), at)).collect();
-    // In a long sheet, a spare column may share its name with an item.
-    let was_unused = |candidate: &mut Candidate| {
-        fitted.unused.contains(&candidate.name) && !by_name.contains_key(candidate.name.as_str())
-    };
-    survey.account.unused.extend(survey.candidates.extract_if(.., was_unused).map(|candidate| candidate.name));
-
-    let mut is_present = vec![false; items.len()];
-    let mut positions = Vec::new();
-    for candidate in &mut survey.candidates {
-        let in_any_case = || items.iter().position(|item| folded(&item.name) == folded(&candidate.name));
-        let Some(position) = by_name.get(candidate.name.as_str()).copied().or_else(in_any_case) else {
-            candidate.objection = Some("is not an item of the fit");
-            continue;
-        };
-        require!(!is_present[position], "two columns hold the item {}", items[position].name);
-        is_present[position] = true;
-        positions.push(position);
-        let ItemLabel { name, codes } = items[position].clone();
-        (candidate.name, candidate.codes, candidate.objection) = (name, codes, None);
-    }
-    let names = phrase::list(items.iter().map(|item| &item.name), 30);
-    require!(!positions.is_empty(), "none of the fit's items ({names}) is among {}", sheet.listing());
-    complaints::check_columns(&survey)?;
-    survey.account.scoring = fitted.scoring.clone().with_codes_of(&survey.account.scoring);
-    survey.account.scoring.interpret(&mut survey.candidates);
-    complaints::check_scored(&survey)?;
-
-    let absent: Vec<_> = items.iter().zip(is_present).filter(|&(_, is_present)| !is_present).collect();
-    if !absent.is_empty() {
-        let names = phrase::list(absent.iter().map(|(item, _)| &item.name), 30);
-        survey
-            .account
-            .cautions
-            .push(stickbreak::message!("The data lack these items, which count as not answered: {names}."));
-    }
-    survey.account.facts.push(format!("Items: {} of the fit's {}, matched by name.", positions.len(), items.len()));
-    survey.into_reading(items.to_vec(), &positions)
 }

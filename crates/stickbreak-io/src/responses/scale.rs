@@ -104,6 +104,34 @@ pub(super) fn infer(candidates: &mut [Candidate], anchors: &[Anchor]) {
     }
 }
 
+/// Gives the items of a rating scale the codes that most of them have, where their own lie within those.
+pub(super) fn share<'a, 'b: 'a>(items: impl Iterator<Item = &'a mut Candidate<'b>>) {
+    let mut items: Vec<_> = items.collect();
+    let Some(longest) = items.iter().map(|item| item.codes.clone()).max_by_key(Vec::len) else { return };
+    if 2 * items.iter().filter(|item| item.codes == longest).count() > items.len() {
+        let shorter = items.iter_mut().filter(|item| item.codes.iter().all(|code| longest.contains(code)));
+        shorter.for_each(|item| item.codes.clone_from(&longest));
+    }
+}
+
+/// In a test of mixed formats, leaves two codes to each item whose model takes no more.
+pub(super) fn keep_binary(survey: &mut Survey, is_binary: &[bool]) -> Result<()> {
+    let mut longer = Vec::new();
+    for (item, _) in survey.candidates.iter_mut().zip(is_binary).filter(|&(_, &is_binary)| is_binary) {
+        let third = item.codes.get(2).map(|&code| Meaning::Code(code));
+        longer.extend(item.tallies.iter().any(|tally| Some(tally.meaning) == third).then(|| item.name.clone()));
+        item.codes.truncate(2);
+    }
+    require!(
+        longer.is_empty(),
+        "these items have more than two categories, but {} gives them a model for two: {}. Give them pcm, gpcm or grm, or \
+         name a code that means no answer with {MISSING}",
+        flag::MODEL,
+        phrase::list(&longer, 30)
+    );
+    Ok(())
+}
+
 /// Points out what the codes alone cannot settle: a top category that is absent, or that may be a missing code.
 pub(super) fn doubts(candidates: &[Candidate]) -> Vec<Message> {
     let top = |candidate: &Candidate| candidate.codes.iter().copied().max().unwrap_or(0);

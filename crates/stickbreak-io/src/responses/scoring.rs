@@ -12,6 +12,9 @@ use stickbreak::{
 use super::{Candidate, key};
 use crate::{Cell, Result, number, phrase};
 
+/// The items that are all named.
+const MOST_NAMED: usize = 30;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Meaning {
     Missing,
@@ -109,7 +112,12 @@ impl Scoring {
 
     /// The items and their scoring, a sentence each.
     pub(super) fn describe(&self, items: &[ItemLabel], reverse: &[String]) -> Vec<String> {
-        let mut facts = vec![format!("Items: {}.", phrase::list(items.iter().map(|item| &item.name), 200))];
+        let names = |items: &[ItemLabel]| phrase::list(items.iter().map(|item| &item.name), MOST_NAMED);
+        // A column that was taken for an item by mistake is usually at one end.
+        let mut facts = vec![match items.len() {
+            ..=MOST_NAMED => format!("Items: {}.", names(items)),
+            count => format!("Items: {}, ..., {} ({count} in all).", names(&items[..5]), names(&items[count - 3..])),
+        }];
         let mut scales: Vec<(&[i64], Vec<&str>)> = Vec::new();
         for item in items {
             match scales.iter_mut().find(|(codes, _)| *codes == item.codes) {

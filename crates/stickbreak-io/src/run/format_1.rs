@@ -146,7 +146,7 @@ pub(super) fn migrate(first: FirstManifest, read: &dyn Fn(&str) -> io::Result<Ve
         health: Health { warm_up: WARM_UP, divergences: 0, grid_error: first.grid_error },
         settings,
         model,
-        unit_settings: UnitOptions { cut, top, plausible_values },
+        unit_settings: UnitOptions { cut: Vec::from_iter(cut), top, plausible_values, trait_name: None },
         co_clustering: first.co_clustering,
         reading: first.reading,
         shape: data::Shape::of_items(first.items),

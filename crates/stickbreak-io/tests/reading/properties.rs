@@ -66,8 +66,8 @@ proptest! {
         let common = CommonColumns { missing, ..CommonColumns::default() };
         let columns = ResponseColumns { items, exclude, wrong, ..ResponseColumns::default() };
         let key = (!key.is_empty()).then_some(Key::InOrder(key)).or(Key::from_sheet(&sheet).ok().filter(|_| reverse.len() == 3));
-        let anchors::Bank { anchors, labels } = anchors::read(&sheet, None).unwrap_or_default();
-        let test = NewTest { model, key: key.as_ref(), categories: &categories, reverse: &reverse, anchors: &anchors, labels: &labels };
+        let anchors::Bank { anchors, labels, .. } = anchors::read(&sheet, None).unwrap_or_default();
+        let test = NewTest { model, plan: None, key: key.as_ref(), categories: &categories, reverse: &reverse, anchors: &anchors, labels: &labels };
         let fitted = responses::read(&sheet, &common, &columns, test);
         if let Ok(fitted) = &fitted {
             let again = responses::read_for_scoring(&sheet, &common, &columns, answers(&fitted.data).items(), &fitted.account);

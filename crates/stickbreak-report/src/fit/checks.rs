@@ -16,7 +16,7 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
     let table = |name| report.checks.table(name);
     let mut blocks = Vec::from_iter(table("check_scores").map(|table| scores(table).into()));
     if let (Some(items), Some(groups)) = (table("check_items"), table("check_item_groups")) {
-        blocks.extend(item_fit(items, groups).map(Block::from));
+        blocks.extend(item_fit(report, items, groups).map(Block::from));
         let caption = "Item fit. rmsd is the typical gap between observed and expected, as a share of the top score";
         blocks.push(Block::Table(caption.into(), items.clone()));
     }
@@ -39,6 +39,12 @@ pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
     let caption = "Unused columns, each with the share of the units' variation that lies between its levels";
     blocks.extend(table("check_groupings").map(|table| Block::Table(caption.into(), table.clone())));
     blocks
+}
+
+/// The fit of these items alone.
+pub(super) fn of_items(report: &FitReport, chosen: &[usize]) -> Option<Block> {
+    let items = report.checks.table("check_items")?.at_rows(chosen);
+    item_fit(report, &items, report.checks.table("check_item_groups")?).map(Block::from)
 }
 
 /// Adds a copy of a column that is NaN in the rows that are not flagged, and says whether any is.
@@ -64,7 +70,7 @@ fn scores(table: &Table) -> Figure {
         .layer(Layer::band("score", "lower", "upper").label("95% range"))
 }
 
-fn item_fit(items: &Table, groups: &Table) -> Option<Figure> {
+fn item_fit(report: &FitReport, items: &Table, groups: &Table) -> Option<Figure> {
     let [statistics, degrees, gaps, flags] = ["chi_square", "df", "rmsd", "flagged"].map(|name| column(items, name));
     // Flagged items come first, by the size of their misfit; the others follow by the evidence for any.
     let excess = |item: usize| {
@@ -82,9 +88,10 @@ fn item_fit(items: &Table, groups: &Table) -> Option<Figure> {
     let (of_item, of_group): (Vec<usize>, Vec<usize>) = cells.unzip();
     let data = groups.at_rows(&of_group).with_counts("flagged", of_item.iter().map(|&item| flags[item] as usize));
     let (data, is_any_flagged) = with_flagged(data, "observed");
+    let order = if report.checks.is_adaptive() { "levels of the trait" } else { "total scores" };
     let figure = Figure::new("check_items", "Item fit", data)
         .caption(format!(
-            "The mean score on {which}, in groups of people from the lowest total scores to the highest. An item is \
+            "The mean score on {which}, in groups of people from the lowest {order} to the highest. An item is \
              flagged only if its misfit is more than chance would give in a test of this length."
         ))
         .axes(Axis::new("Score group").whole(), Axis::new("Mean item score, from 0 to 1").rule(0.0).rule(1.0))

@@ -24,7 +24,7 @@ impl FitReport<'_> {
 
     /// Whether the share above the cut means anything: the user set the cut, or it marks no effect.
     pub(super) fn shows_share(&self) -> bool {
-        self.options.cut.is_some() || self.fit.has_null()
+        !self.options.cut.is_empty() || self.fit.has_null()
     }
 
     pub(super) fn heterogeneity(&self) -> Option<String> {

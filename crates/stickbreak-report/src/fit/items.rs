@@ -3,7 +3,7 @@
 use stickbreak::data::ItemLabel;
 use stickbreak::measurement::Item;
 use stickbreak::options::ItemModels;
-use stickbreak::posterior;
+use stickbreak::posterior::{self, bank::analysis::needing_attention};
 use stickbreak::table::Table;
 use stickbreak::words::{count, number};
 
@@ -32,28 +32,40 @@ struct Test<'a> {
 }
 
 pub(super) fn blocks(report: &FitReport) -> Vec<Block> {
-    let (Some(responses), Some(table)) =
-        (report.fit.data().observations.responses(), posterior::tables::items(report.fit))
-    else {
-        return Vec::new();
-    };
-    let [low, high] = window(report.density);
-    let thetas = evenly(low - 0.1 * (high - low), high + 0.1 * (high - low), CURVE_POINTS).collect();
-    let (model, labels, items) = (
-        report.item_model().expect("a test has item models"),
-        responses.items(),
-        posterior::tables::mean_items(report.fit),
-    );
-    let test = Test { report, model, labels, items, table, thetas };
-    let categories = labels.iter().any(|label| label.codes.len() > 2).then(|| test.category_curves());
+    let Some(test) = Test::new(report) else { return Vec::new() };
+    let (mut shown, note) = test.by_difficulty(MOST_PANELS);
+    shown.sort_unstable();
+    let categories = test.labels.iter().any(|label| label.codes.len() > 2).then(|| test.category_curves(&shown, &note));
     let figures = [test.wright_map(), test.curves()].into_iter().chain(categories).chain([test.information()]);
+    let attention = needing_attention(&test.table, report.checks);
+    let attention = attention.map(|table| Block::Table("The items that need attention, the worst first".into(), table));
+    attention.into_iter().chain(figures.map(Block::from)).chain([parameters(&test.table)]).collect()
+}
+
+/// The curves, the information and the parameters of a few items.
+pub(super) fn alone(report: &FitReport, chosen: &[usize]) -> Vec<Block> {
+    let Some(test) = Test::new(report) else { return Vec::new() };
+    let information = chosen.iter().flat_map(|&item| test.items[item].information(test.model[item], &test.thetas));
+    let information = Figure::new(
+        "item_information",
+        "Item information",
+        test.long_table(chosen).with_numbers("information", information),
+    )
+    .caption("What each item adds to the precision of a score.")
+    .axes(Axis::new(report.theta_label()), Axis::new("Information").rule(0.0))
+    .layer(Layer::line("theta", "information"))
+    .panels("item");
+    vec![test.category_curves(chosen, "").into(), information.into(), parameters(&test.table.at_rows(chosen))]
+}
+
+fn parameters(table: &Table) -> Block {
     let caption = "The items: each parameter's posterior mean, with its standard deviation in brackets".into();
-    figures.map(Block::from).chain([Block::Table(caption, with_errors_in_brackets(&test.table))]).collect()
+    Block::Table(caption, with_errors_in_brackets(table).with_columns_of(table, ["item_rest", "infit", "outfit"]))
 }
 
 fn with_errors_in_brackets(table: &Table) -> Table {
     let parameters = table.columns().iter().filter_map(|(name, _)| name.strip_suffix("_sd"));
-    parameters.fold(table.select(["item", "answered", "mean_response", "categories"]), |shown, name| {
+    parameters.fold(table.select(["item", "model", "answered", "mean_response", "categories"]), |shown, name| {
         let cell = |(mean, sd): (f64, f64)| match mean.is_nan() {
             true => String::new(),
             false => format!("{mean:.2} ({sd:.2})").replace('-', "−"),
@@ -62,7 +74,15 @@ fn with_errors_in_brackets(table: &Table) -> Table {
     })
 }
 
-impl Test<'_> {
+impl<'a> Test<'a> {
+    fn new(report: &'a FitReport<'a>) -> Option<Self> {
+        let (labels, model) = (report.fit.data().observations.responses()?.items(), report.item_model()?);
+        let table = report.table("items").cloned().or_else(|| posterior::tables::items(report.fit))?;
+        let [low, high] = window(report.density);
+        let thetas = evenly(low - 0.1 * (high - low), high + 0.1 * (high - low), CURVE_POINTS).collect();
+        Some(Self { report, model, labels, items: posterior::tables::mean_items(report.fit), table, thetas })
+    }
+
     /// Up to `most` items from the easiest to the hardest, and a sentence if some are left out.
     fn by_difficulty(&self, most: usize) -> (Vec<usize>, String) {
         let location =
@@ -123,19 +143,17 @@ impl Test<'_> {
                 "One curve per item, at the posterior means of its parameters. Harder items lie to the right, and \
                  steeper ones separate people better.{note}"
             ))
-            .axes("Ability", Axis::new(height).rule(0.0).rule(1.0))
+            .axes(Axis::new(self.report.theta_label()), Axis::new(height).rule(0.0).rule(1.0))
             .layers(layers)
     }
 
-    fn category_curves(&self) -> Figure {
-        let (mut shown, note) = self.by_difficulty(MOST_PANELS);
-        shown.sort_unstable();
+    fn category_curves(&self, shown: &[usize], note: &str) -> Figure {
         let chances: Vec<_> =
             shown.iter().map(|&item| self.items[item].probabilities(self.model[item], &self.thetas)).collect();
         let mut codes: Vec<i64> = shown.iter().flat_map(|&item| self.labels[item].codes.iter().copied()).collect();
         codes.sort_unstable();
         codes.dedup();
-        let (mut data, mut layers) = (self.long_table(&shown), Vec::new());
+        let (mut data, mut layers) = (self.long_table(shown), Vec::new());
         for (position, code) in codes.iter().enumerate() {
             let of_item = |(&item, chances): (&usize, &Vec<Vec<f64>>)| {
                 let category = self.labels[item].codes.iter().position(|own| own == code);
@@ -150,7 +168,7 @@ impl Test<'_> {
                 "The chance of each answer, by its code in the data. A category whose curve is nowhere the highest is \
                  never the likeliest answer.{note}"
             ))
-            .axes("Ability", Axis::new("Probability").rule(0.0).rule(1.0))
+            .axes(Axis::new(self.report.theta_label()), Axis::new("Probability").rule(0.0).rule(1.0))
             .layers(layers)
             .panels("item")
     }
@@ -170,7 +188,7 @@ impl Test<'_> {
             " Each item counts by the share of people who answered it."
         };
         let caption = format!(
-            "The test is most precise near {:.1}, where the standard error of an ability is {}. The upright lines \
+            "The test is most precise near {:.1}, where the standard error of a score is {}. The upright lines \
              enclose 95% of the population.{weighting}",
             thetas[peak],
             number(total[peak].sqrt().recip())
@@ -182,7 +200,7 @@ impl Test<'_> {
             Table::default().with_numbers("theta", thetas).with_numbers("information", total),
         )
         .caption(caption)
-        .axes(Axis::new("Ability").rule(lower).rule(upper), Axis::new("Information").rule(0.0))
+        .axes(Axis::new(self.report.theta_label()).rule(lower).rule(upper), Axis::new("Information").rule(0.0))
         .layer(Layer::line("theta", "information"))
     }
 
@@ -205,9 +223,12 @@ impl Test<'_> {
         let steps = self.items.iter().map(|item| item.thresholds.len()).max().unwrap_or(0);
         let (mut parts, mut layers, mut is_cut) = (Vec::new(), Vec::new(), false);
         for step in 1..=steps {
+            let names = [format!("thurstonian_{step}"), format!("threshold_{step}")];
+            let source =
+                names.iter().find(|name| self.table.column(name).is_some()).map_or("difficulty", String::as_str);
             let name = if self.model.is_ordinal() { format!("threshold_{step}") } else { "difficulty".into() };
             let [mean, lower, upper] = ["", "_lower", "_upper"].map(|suffix| {
-                let values = column(&self.table, &format!("{name}{suffix}"));
+                let values = column(&self.table, &format!("{source}{suffix}"));
                 is_cut |= shown.iter().any(|&item| values[item] < left || values[item] > right);
                 shown.iter().map(|&item| values[item].clamp(left, right)).collect::<Vec<_>>()
             });
@@ -221,6 +242,9 @@ impl Test<'_> {
             } else {
                 points.colour(colour::DATA)
             });
+        }
+        if self.table.column("thurstonian_1").is_some() {
+            note += " The thresholds are Thurstonian: at each, that category or a higher one has even odds.";
         }
         if is_cut {
             note += " Values far outside the population are drawn at the edge.";
@@ -242,7 +266,8 @@ impl Test<'_> {
                  best where many items lie.{note}"
             ))
             .axes(
-                Axis::new(format!("Ability and {what}")).rule(self.report.population.centre.median),
+                Axis::new(format!("{} and {what}", self.report.theta_label()))
+                    .rule(self.report.population.centre.median),
                 Axis::named(names),
             )
             .layers([Layer::band("theta", "floor", "people").opacity(0.3), Layer::line("theta", "people").size(1.5)])

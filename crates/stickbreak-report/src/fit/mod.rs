@@ -12,6 +12,7 @@ mod mixed;
 mod natural;
 mod population;
 mod regression;
+mod scores;
 mod units;
 
 use stickbreak::Record;
@@ -51,13 +52,13 @@ pub struct FitReport<'a> {
 
 /// What a report calls things.
 #[derive(Debug, Clone, Copy)]
-struct Terms {
+struct Terms<'a> {
     unit: &'static str,
     units: &'static str,
     /// The latent value.
-    theta: &'static str,
+    theta: &'a str,
     /// The same, for all of the units.
-    thetas: &'static str,
+    thetas: &'a str,
 }
 
 impl FitReport<'_> {
@@ -74,19 +75,28 @@ impl FitReport<'_> {
         .section("The covariates", regression::blocks(self))
         .section("The groups", groups::blocks(self))
         .section(format!("The {}", self.terms().units), units::blocks(self))
+        .section(if self.item_model().is_some() { "The scores" } else { "The bands" }, scores::blocks(self))
         .section("The items", items::blocks(self))
         .section("Model checks", checks::blocks(self))
         .section("Convergence", convergence::blocks(self.fit))
         .section("Methods", self.methods().into_iter().map(Block::Text))
     }
 
-    fn terms(&self) -> Terms {
+    /// A page of a few items of a test alone, given by their positions.
+    pub fn item_page(&self, chosen: &[usize]) -> Page {
+        let warnings = convergence::warning(self.fit).into_iter().collect();
+        Page { title: self.title(), subtitle: self.subtitle(), warnings, findings: Vec::new(), sections: Vec::new() }
+            .section("The items", items::alone(self, chosen).into_iter().chain(checks::of_items(self, chosen)))
+    }
+
+    fn terms(&self) -> Terms<'_> {
         let (data, Words { theta, thetas, .. }) = (self.fit.data(), self.fit.words());
         let [unit, units] = match data.is_effects() {
             true => ["unit", "units"],
             false if data.is_observed() => ["observation", "observations"],
             false => ["person", "people"],
         };
+        let [theta, thetas] = [theta, thetas].map(|usual| self.options.trait_name.as_deref().unwrap_or(usual));
         Terms { unit, units, theta, thetas }
     }
 

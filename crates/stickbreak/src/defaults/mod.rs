@@ -14,6 +14,7 @@ use crate::numerics::random::fresh_seed;
 use crate::options::{Family, FitOptions, PopulationOptions};
 use crate::prior::{PriorOptions, WeightPrior, finite_mixture_pmf};
 use crate::{Result, limits, require};
+pub(crate) use anchors::check_anchors;
 pub use scale::DataScale;
 
 const DEFAULT_CHAINS: usize = 4;

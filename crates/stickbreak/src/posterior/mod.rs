@@ -1,5 +1,7 @@
 //! What can be read from the draws.
 
+pub mod bands;
+pub mod bank;
 pub mod checks;
 pub mod co_clustering;
 pub mod compare;
@@ -15,6 +17,7 @@ pub mod marginal;
 pub mod mixed;
 pub mod own;
 pub mod regression;
+pub mod rescale;
 pub mod sensitivity;
 pub mod shape;
 pub mod tables;

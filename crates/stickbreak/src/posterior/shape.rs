@@ -72,7 +72,7 @@ pub fn predictive(fit: &Record, group: Option<usize>, most: usize) -> Vec<Atom> 
 
 /// The centre, the spread and the rest, for all the units together. The fit must be finished.
 pub fn population_findings(fit: &Record, options: &UnitOptions) -> PopulationFindings {
-    let cut = options.cut.unwrap_or(0.0);
+    let cut = options.cuts(fit)[0];
     let draws = |name| fit.draws_of(name).unwrap_or_default();
     let share_above = |atoms: &Cow<[Atom]>| (1.0 - law::cdf(atoms, cut)).max(0.0);
     let (level, centres) = (fit.level(), draws("population_mean"));

@@ -1,12 +1,19 @@
 //! The tables that follow from the variables alone.
 
+use rayon::prelude::*;
+
+use super::bank::forms::thurstonian;
+use super::interval::Interval;
 use crate::Record;
 use crate::diagnostics::Summary;
 use crate::measurement::Item;
+use crate::options::{ItemModel, ItemModels};
 use crate::table::Table;
 
 /// A table of cluster counts ends where the prior and the posterior both have less than this left.
 const COUNT_TAIL: f64 = 1e-6;
+/// About this many thresholds, over all draws, are behind the intervals of what is derived from them.
+const DERIVED_THRESHOLDS: usize = 20_000;
 
 type Statistic = fn(&Summary) -> f64;
 
@@ -59,8 +66,11 @@ pub fn items(fit: &Record) -> Option<Table> {
         label.codes.iter().zip(counts).map(|(&code, &count)| code as f64 * count as f64).sum::<f64>()
             / answered(counts) as f64
     };
-    let mut table = Table::default()
-        .with_text("item", labels.iter().map(|label| &label.name))
+    let mut table = Table::default().with_text("item", labels.iter().map(|label| &label.name));
+    if model.only().is_none() {
+        table = table.with_text("model", model.0.iter().map(|model| typed_name(*model)));
+    }
+    table = table
         .with_counts("answered", counts.iter().map(answered))
         .with_numbers("mean_response", labels.iter().zip(&counts).map(mean_code));
     if model.is_ordinal() {
@@ -87,9 +97,65 @@ pub fn items(fit: &Record) -> Option<Table> {
         table = with(table, "discrimination", &|item| item.discrimination);
     }
     if model.has_guessing() {
-        table = with(table, "guessing", &|item| item.guessing);
+        for (suffix, items) in &statistics {
+            let own = items
+                .iter()
+                .zip(&model.0)
+                .map(|(item, model)| if model.has_guessing() { item.guessing } else { f64::NAN });
+            table = table.with_numbers(format!("guessing{suffix}"), own);
+        }
     }
-    Some(table)
+    Some(with_derived(table, fit, model))
+}
+
+/// A model's name as a user types it.
+fn typed_name(model: ItemModel) -> String {
+    match model {
+        ItemModel::TwoPl | ItemModel::ThreePl => model.traits().short_name.to_lowercase(),
+        _ => format!("{model:?}").to_lowercase(),
+    }
+}
+
+/// Appends a rating scale's `location` and `step_k`, and `thurstonian_k` where steps of partial credit need not rise.
+fn with_derived(mut table: Table, fit: &Record, models: &ItemModels) -> Table {
+    let means = mean_items(fit);
+    let has_steps = |(item, model): (&Item, &ItemModel)| item.thresholds.len() > 1 && !model.has_ordered_thresholds();
+    if !means.iter().zip(&models.0).any(has_steps) {
+        return table;
+    }
+    let steps = means.iter().map(|item| item.thresholds.len()).max().unwrap_or(0);
+    let draws = fit.thinned((DERIVED_THRESHOLDS / (steps * means.len())).clamp(100, 1_000));
+    // `of_item` gives up to one value for each name. The estimate is that of the item's posterior means.
+    let with = |table: Table, names: Vec<String>, of_item: &(dyn Fn(&Item, ItemModel) -> Vec<f64> + Sync)| {
+        let summarise = |item: usize| -> Vec<[f64; 3]> {
+            let drawn: Vec<_> = draws.iter().map(|draw| of_item(&draw.parameters.items[item], models[item])).collect();
+            let summary = |(place, estimate)| {
+                let Interval { lower, upper, .. } = Interval::of(drawn.iter().map(|values: &Vec<f64>| values[place]));
+                [estimate, lower, upper]
+            };
+            of_item(&means[item], models[item]).into_iter().enumerate().map(summary).collect()
+        };
+        let rows: Vec<_> = (0..means.len()).into_par_iter().map(summarise).collect();
+        let columns = names
+            .iter()
+            .enumerate()
+            .flat_map(|name| ["", "_lower", "_upper"].into_iter().enumerate().map(move |end| (name, end)));
+        columns.fold(table, |table, ((place, name), (end, suffix))| {
+            table.with_numbers(
+                format!("{name}{suffix}"),
+                rows.iter().map(|row| row.get(place).map_or(f64::NAN, |own| own[end])),
+            )
+        })
+    };
+    let numbered = |stem: &'static str| (1..=steps).map(move |step| format!("{stem}_{step}"));
+    if models.0.contains(&ItemModel::Rsm) {
+        table = with(table, ["location".into()].into_iter().chain(numbered("step")).collect(), &|item, model| {
+            let location = item.thresholds.iter().sum::<f64>() / item.thresholds.len() as f64;
+            let steps = item.thresholds.iter().map(|threshold| threshold - location);
+            [location].into_iter().chain(steps).filter(|_| model == ItemModel::Rsm).collect()
+        });
+    }
+    with(table, numbered("thurstonian").collect(), &thurstonian)
 }
 
 /// The prior and the posterior chance of each cluster count from 1, until both tails are negligible.

@@ -17,6 +17,7 @@ mod sweep;
 mod tuning;
 
 pub use checkpoint::Checkpoint;
+pub(crate) use items::scales;
 pub use monitor::{Monitor, Progress, Silent};
 pub use plan::DEFAULT_MAX_DRAWS;
 pub use tuning::STAGE;

@@ -9,6 +9,8 @@ use crate::words::count;
 
 /// The gap, as a share of the item's best score, under which misfit does not matter, however certain it is.
 const LEAST_RMSD: f64 = 0.02;
+/// The grades of misfit, each with the least gap that it takes.
+const GRADES: [(&str, f64); 3] = [("large", 0.08), ("moderate", 0.05), ("slight", LEAST_RMSD)];
 
 struct ItemFit<'a> {
     name: &'a str,
@@ -16,6 +18,8 @@ struct ItemFit<'a> {
     groups: Vec<Cell>,
     degrees: usize,
     rmsd: f64,
+    /// The same without the part that chance adds, but no less than the least that matters.
+    size: f64,
     chi_square: f64,
     p: f64,
     is_steeper: bool,
@@ -42,10 +46,12 @@ impl<'a> ItemFit<'a> {
         let total = |of: &dyn Fn(&Cell) -> f64| cells.iter().map(of).sum::<f64>();
         let people = total(&|cell| cell.people);
         let rmsd = (total(&|cell| (cell.observed - cell.expected).powi(2) / cell.people) / people).sqrt() / best;
+        let noise = total(&|cell| cell.variance / cell.people) / people / (best * best);
+        let size = (rmsd * rmsd - noise).max(0.0).sqrt().max(LEAST_RMSD);
         let mean = total(&|cell| cell.expected) / people;
         let is_steeper = total(&|cell| (cell.expected / cell.people - mean) * (cell.observed - cell.expected)) > 0.0;
         let (chi_square, p) = chi_square(&cells);
-        Self { name: &label.name, best, groups, degrees: cells.len(), rmsd, chi_square, p, is_steeper }
+        Self { name: &label.name, best, groups, degrees: cells.len(), rmsd, size, chi_square, p, is_steeper }
     }
 
     fn direction(&self) -> &'static str {
@@ -57,24 +63,35 @@ impl<'a> ItemFit<'a> {
     }
 }
 
-pub(super) fn check(labels: &[ItemLabel], observed: &Tally, simulated: &Tally) -> Check {
+/// For each item, its scores in groups of total score, beside those of simulated people.
+pub(super) fn cells(items: usize, observed: &Tally, simulated: &Tally) -> Vec<Vec<Cell>> {
     let groups =
         |item| (0..GROUPS).map(|g| cell(observed.categories(item, g), simulated.categories(item, g))).collect();
-    let fits: Vec<_> = labels.iter().enumerate().map(|(item, label)| ItemFit::new(label, groups(item))).collect();
+    (0..items).map(groups).collect()
+}
+
+pub(super) fn check(labels: &[ItemLabel], cells: Vec<Vec<Cell>>) -> Check {
+    let fits: Vec<_> = labels.iter().zip(cells).map(|(label, groups)| ItemFit::new(label, groups)).collect();
     let tests = fits.iter().filter(|fit| fit.degrees > 0).count();
     let is_flagged = |fit: &ItemFit| adjusted(fit.p, tests) < FALSE_ALARM && fit.rmsd >= LEAST_RMSD;
+    let grade =
+        |fit: &ItemFit| GRADES.iter().find(|grade| is_flagged(fit) && fit.size >= grade.1).map_or("", |grade| grade.0);
     let mut flagged: Vec<_> = fits.iter().filter(|fit| is_flagged(fit)).collect();
-    flagged.sort_by(|a, b| b.rmsd.total_cmp(&a.rmsd));
-    let named = flagged.iter().map(|fit| match fit.direction() {
+    flagged.sort_by(|a, b| b.size.total_cmp(&a.size));
+    let named = |fit: &&ItemFit| match fit.direction() {
         "" => fit.name.into(),
         direction => format!("{}, {direction} than modelled", fit.name),
+    };
+    // The worst grade is named, and the others are counted.
+    let grades = flagged.chunk_by(|a, b| grade(a) == grade(b)).enumerate().map(|(place, fits)| {
+        let names = if place == 0 { format!(" ({})", list(fits.iter().map(named))) } else { String::new() };
+        format!("{} in {}{names}", grade(fits[0]), count(fits.len()))
     });
     let tested = if tests < fits.len() { "items with enough answers to check" } else { "items" };
     let finding = match flagged.len() {
         _ if tests == 0 => "There are too few answers to check the items.".into(),
         0 => format!("None of the {} {tested} misfits.", count(tests)),
-        1 => format!("One of the {} {tested} misfits: {}.", count(tests), list(named)),
-        misfits => format!("{} of the {} {tested} misfit: {}.", count(misfits), count(tests), list(named)),
+        _ => format!("Among the {} {tested}, misfit is {}.", count(tests), grades.collect::<Vec<_>>().join(", ")),
     };
 
     let items = Table::default()
@@ -85,7 +102,8 @@ pub(super) fn check(labels: &[ItemLabel], observed: &Tally, simulated: &Tally) -
         .with_numbers("chi_square", fits.iter().map(|fit| fit.chi_square))
         .with_counts("df", fits.iter().map(|fit| fit.degrees))
         .with_numbers("p_adjusted", fits.iter().map(|fit| adjusted(fit.p, tests)))
-        .with_counts("flagged", fits.iter().map(|fit| is_flagged(fit).into()));
+        .with_counts("flagged", fits.iter().map(|fit| is_flagged(fit).into()))
+        .with_text("misfit", fits.iter().map(grade));
     let tables = vec![("check_items", items), ("check_item_groups", group_table(&fits))];
     Check { name: "items", flagged: flagged.len(), finding, tables }
 }

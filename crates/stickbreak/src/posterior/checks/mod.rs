@@ -3,6 +3,7 @@
 //! A test is checked on its score distribution, its items and its pairs of items; effects and samples on their
 //! outliers and their spread. Every check works on a bounded number of draws and of simulated units.
 
+mod adaptive;
 mod by_group;
 mod cells;
 mod groupings;
@@ -60,6 +61,11 @@ impl Checks {
     /// The check with this name, if it applies.
     pub fn get(&self, name: &str) -> Option<&Check> {
         self.0.iter().find(|check| check.name == name)
+    }
+
+    /// Whether these are the checks of a test whose people's items depend on their ability.
+    pub fn is_adaptive(&self) -> bool {
+        self.get("scores").is_some_and(|check| check.tables.is_empty())
     }
 
     /// Every table, with its name.

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
+use super::adaptive::Placed;
 use super::on_grid::OnGrid;
 use super::verdict::{Check, FALSE_ALARM, adjusted, list, two_sided};
-use crate::data::{ItemLabel, Responses};
+use crate::data::{Answer, ItemLabel, Responses};
 use crate::numerics::slices::dot;
 use crate::numerics::vector::vectorised;
 use crate::table::Table;
@@ -105,8 +106,48 @@ impl Pairs {
 
     /// There is no check if no two items were answered together often enough.
     pub fn check(&self, labels: &[ItemLabel]) -> Option<Check> {
-        let tests = self.pairs.len();
-        let mut rows: Vec<Row> = self.pairs.iter().map(|pair| self.row(pair, labels)).collect();
+        self.judge(self.pairs.iter().map(|pair| self.row(pair, labels)).collect(), labels)
+    }
+
+    /// The same from the products of two items' residuals, among people at drawn abilities. Each has mean zero even if
+    /// one answer decided that the other item was given.
+    pub fn check_at(&self, placed: &Placed, labels: &[ItemLabel]) -> Option<Check> {
+        let mut places = vec![None; labels.len()];
+        self.splits.iter().enumerate().for_each(|(place, split)| places[split.item] = Some(place));
+        // For each pair: the people, the sum of products, its variance under the model, and the sum of their squares.
+        let mut sums = vec![[0.0; 4]; self.splits.len().pow(2)];
+        for &(answers, node) in &placed.people {
+            let residual = |answer: &Answer| {
+                let place = places[usize::from(answer.item)]?;
+                let Split { item, category } = self.splits[place];
+                let chance = placed.at_least(item, category, node);
+                Some((place, f64::from(answer.category >= category) - chance, chance * (1.0 - chance)))
+            };
+            let residuals: Vec<_> = answers.iter().filter_map(residual).collect();
+            for (count, second) in residuals.iter().enumerate() {
+                for first in &residuals[..count] {
+                    let terms = [1.0, first.1 * second.1, first.2 * second.2, (first.1 * second.1).powi(2)];
+                    let sums = &mut sums[second.0 * self.splits.len() + first.0];
+                    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+                }
+            }
+        }
+        let row = |pair: &Pair| {
+            let [people, products, variance, squares] = sums[pair.members[1] * self.splits.len() + pair.members[0]];
+            let [all, first, second, both] = pair.counts.map(f64::from);
+            let expected = cells([all, first, second, both - products * all / people.max(1.0)]);
+            Row {
+                expected: odds_ratio(expected.map(|people| people.max(0.0) + 0.5)),
+                // The larger variance keeps one surprising pair of answers from counting for much.
+                z: products / variance.max(squares).max(1e-12).sqrt(),
+                ..self.row(pair, labels)
+            }
+        };
+        self.judge(self.pairs.iter().map(row).collect(), labels)
+    }
+
+    fn judge(&self, mut rows: Vec<Row>, labels: &[ItemLabel]) -> Option<Check> {
+        let tests = rows.len();
         rows.sort_by(|a, b| b.z.abs().total_cmp(&a.z.abs()));
         let p = |row: &Row| adjusted(two_sided(row.z), tests);
         let is_flagged =

@@ -1,5 +1,6 @@
 //! The checks of a test: one pass over the answers, and one over a few draws.
 
+use super::adaptive::Placed;
 use super::on_grid::{OnGrid, grid_for};
 use super::pairs::Pairs;
 use super::tally::Tally;
@@ -28,10 +29,21 @@ pub(super) fn check(responses: &Responses, model: &ItemModels, draws: &[Draw], r
         return Vec::new();
     }
 
+    let (grid, middle) = (grid_for(draws), &draws[draws.len() / 2]);
+    let on_grid = OnGrid::new(&grid, model, middle);
+    // A copy of the stream leaves the other checks the same whether or not this is looked into.
+    let placed = (booklets.len() > 1).then(|| Placed::if_adaptive(responses, middle, &on_grid, &mut random.clone()));
+    if let Some(placed) = placed.flatten() {
+        let counts = |counts: &Vec<usize>| counts.iter().map(|&count| count as u32).collect();
+        let pairs = Pairs::count(responses, &responses.category_counts().iter().map(counts).collect::<Vec<_>>());
+        let checks = [scores::skipped(), items::check(responses.items(), placed.item_cells())];
+        return checks.into_iter().chain(pairs.check_at(&placed, responses.items())).collect();
+    }
+
     let observed = Tally::observed(responses);
     let (mut expected, mut pairs) = (observed.emptied(), Pairs::count(responses, &observed.category_counts()));
     let copies = (COPIES as f64).min(MOST_ANSWERS as f64 / answers as f64);
-    let (grid, stride) = (grid_for(draws), draws.len() as f64 / copies);
+    let stride = draws.len() as f64 / copies;
     for (index, draw) in draws.iter().enumerate() {
         let on_grid = OnGrid::new(&grid, model, draw);
         // Each draw takes every `stride`th person from its own start, so that together they cover all booklets evenly.
@@ -44,6 +56,7 @@ pub(super) fn check(responses: &Responses, model: &ItemModels, draws: &[Draw], r
         expected.simulate(&on_grid, shares, random);
         pairs.expect(&on_grid, 1.0 / draws.len() as f64);
     }
-    let checks = [scores::check(&observed, &expected), items::check(responses.items(), &observed, &expected)];
+    let cells = items::cells(responses.items().len(), &observed, &expected);
+    let checks = [scores::check(&observed, &expected), items::check(responses.items(), cells)];
     checks.into_iter().chain(pairs.check(responses.items())).collect()
 }

@@ -9,6 +9,13 @@ use crate::words::{p_value, percent};
 /// The share of people who must be misplaced before a difference matters, however certain it is.
 const LEAST_DISTANCE: f64 = 0.01;
 
+/// What stands for the check where people's items depend on their ability.
+pub(super) fn skipped() -> Check {
+    let finding = "People's items depend on their ability, as in an adaptive test. Total scores are therefore not \
+                   checked, and items are checked at drawn abilities.";
+    Check { name: "scores", flagged: 0, finding: finding.into(), tables: Vec::new() }
+}
+
 pub(super) fn check(observed: &Tally, simulated: &Tally) -> Check {
     let [people, copied] = [observed, simulated].map(|tally| tally.scores.iter().map(|&n| f64::from(n)).sum::<f64>());
     let cell = |(&observed, &simulated): (&u32, &u32)| {

@@ -43,7 +43,7 @@ pub(super) struct Ensemble {
 pub(super) struct Scheme {
     /// A power of two.
     pub rounds: usize,
-    pub cut: f64,
+    pub cuts: Vec<f64>,
     top: f64,
     starts: Vec<usize>,
     pooled: usize,
@@ -60,7 +60,7 @@ impl Scheme {
             if is_observed { 1 } else { (100_000 / starts[patterns.len()]).next_power_of_two().clamp(256, 2_048) };
         let pooled = if is_observed { units } else { (units / 8).clamp(units.min(100), 2_048) };
         let top = units as f64 * options.top.unwrap_or(10.0) / 100.0;
-        Self { rounds, cut: options.cut.unwrap_or(0.0), top, starts, pooled, key: random.random() }
+        Self { rounds, cuts: options.cut.clone(), top, starts, pooled, key: random.random() }
     }
 
     /// The samples in one round.

@@ -22,12 +22,13 @@ use crate::sampler::Monitor;
 use crate::table::Table;
 use crate::{
     Error, Record, Result,
-    flag::{CUT, PLAUSIBLE_VALUES, TOP},
+    flag::{CUT, PLAUSIBLE_VALUES, TOP, TRAIT},
     limits, require,
 };
 use ensemble::Scheme;
 use tally::Running;
 
+const MOST_CUTS: usize = 20;
 /// Keys of random streams, apart from the chains' own.
 const ENSEMBLE: u64 = u64::MAX;
 const TIES: u64 = u64::MAX - 1;
@@ -37,7 +38,7 @@ const PLAUSIBLE: u64 = u64::MAX - 2;
 #[derive(Debug, Clone, PartialEq)]
 pub struct UnitEstimates {
     /// One row per unit, in input order: `id, pm, sd, lower, upper, cb, gr, rank, rank_lower, rank_upper, p_above,
-    /// p_top`; then `answered, score` for a test, or `estimate, se, shrinkage, p_bottom` for effects; then
+    /// p_top`; then `answered, score, wle, wle_se, person_fit` for a test, or `estimate, se, shrinkage, p_bottom` for effects; then
     /// `natural_pm, natural_lower, natural_upper` if there is a transform; then `pv1` and so on.
     pub table: Table,
     /// var(pm) / (var(pm) + mean(sd^2)), or NaN for one unit.
@@ -45,9 +46,22 @@ pub struct UnitEstimates {
 }
 
 impl UnitOptions {
+    /// The cuts that were given, or else one at 0, or at the population's mean where the scale fixes that.
+    pub fn cuts(&self, fit: &Record) -> Vec<f64> {
+        let centre = fit.model().fixed_moments().map_or(0.0, |[mean, _]| mean);
+        if self.cut.is_empty() { vec![centre] } else { self.cut.clone() }
+    }
+
     /// Refuses options that make no sense, which is better done before a fit than after it.
     pub fn check(&self) -> Result<()> {
-        require!(self.cut.is_none_or(f64::is_finite), "{CUT} must be a finite number");
+        require!(self.cut.iter().all(|cut| cut.is_finite()), "{CUT} must be a finite number");
+        require!(self.cut.len() <= MOST_CUTS, "{CUT} is limited to {MOST_CUTS} values");
+        for pair in self.cut.windows(2) {
+            require!(pair[0] < pair[1], "{CUT} must increase, but {} comes after {}", pair[1], pair[0]);
+        }
+        let is_name =
+            |name: &String| (1..=60).contains(&name.trim().chars().count()) && !name.contains(char::is_control);
+        require!(self.trait_name.as_ref().is_none_or(is_name), "{TRAIT} needs a name of 1 to 60 characters");
         require!(self.top.is_none_or(|top| top > 0.0 && top < 100.0), "{TOP} is a percentage, above 0 and below 100");
         let limit = limits::PLAUSIBLE_VALUES;
         require!(self.plausible_values.unwrap_or(0) <= limit, "{PLAUSIBLE_VALUES} is limited to {limit}");
@@ -68,7 +82,7 @@ struct Pass {
 pub fn score(fit: &Record, data: &Dataset, options: &UnitOptions, monitor: &dyn Monitor) -> Result<UnitEstimates> {
     options.check()?;
     data.check()?;
-    let scorer = fit.scorer(data)?;
+    let (scorer, options) = (fit.scorer(data)?, &UnitOptions { cut: options.cuts(fit), ..options.clone() });
     in_pool(fit.options().effort.threads, || {
         let scheme = Scheme::new(scorer.patterns(), data.is_observed(), options, stream(fit.seed(), &[ENSEMBLE]));
         let pass = pass(fit, scorer.as_ref(), &scheme, monitor)?;
@@ -93,7 +107,7 @@ pub fn plausible_values(fit: &Record, scorer: &dyn Scorer, count: usize) -> Vec<
 fn pass(fit: &Record, scorer: &dyn Scorer, scheme: &Scheme, monitor: &dyn Monitor) -> Result<Pass> {
     let (draws, [tail, _]) = (fit.thinned(scheme.rounds), fit.level().ends());
     let mut running: Vec<_> = (0..scorer.patterns().len())
-        .map(|pattern| Running::new(scheme.rounds * scheme.slots(pattern).len(), tail))
+        .map(|pattern| Running::new(scheme.rounds * scheme.slots(pattern).len(), tail, scheme.cuts.len()))
         .collect();
     let (mut pooled, mut means, mut within) = (Vec::new(), Vec::new(), 0.0);
     let batch = (100_000 / scheme.size()).max(rayon::current_num_threads().min(8));
@@ -107,7 +121,7 @@ fn pass(fit: &Record, scorer: &dyn Scorer, scheme: &Scheme, monitor: &dyn Monito
             .collect();
         running.par_iter_mut().enumerate().for_each(|(pattern, tally)| {
             ensembles.iter().for_each(|ensemble| {
-                tally.add(ensemble.moments[pattern], &ensemble.samples[scheme.slots(pattern)], scheme.cut)
+                tally.add(ensemble.moments[pattern], &ensemble.samples[scheme.slots(pattern)], &scheme.cuts)
             });
         });
         for ensemble in ensembles {
@@ -147,13 +161,15 @@ fn estimates(fit: &Record, data: &Dataset, patterns: &Patterns, scheme: &Scheme,
         .with_numbers("rank", ranks)
         .with_numbers("rank_lower", column(&|summary| summary.rank_interval[0]))
         .with_numbers("rank_upper", column(&|summary| summary.rank_interval[1]))
-        .with_numbers("p_above", column(&|summary| summary.above))
+        .with_numbers("p_above", column(&|summary| summary.above[0]))
         .with_numbers("p_top", column(&|summary| summary.top));
     let mut table = with_observations(fit, table, data, patterns);
     if data.is_effects() {
         table = table.with_numbers("p_bottom", column(&|summary| summary.bottom));
     }
     let table = table.with_natural(fit.transform(), &["pm", "lower", "upper"]);
+    let above: Vec<_> = (0..scheme.cuts.len()).map(|cut| column(&|summary| summary.above[cut])).collect();
+    let table = super::bands::with_chances(table, &scheme.cuts, &above);
     let variance = squares / (units - 1.0);
     UnitEstimates { table, reliability: variance / (variance + variances / units) }
 }
@@ -182,11 +198,8 @@ fn triple_goal(fit: &Record, data: &Dataset, ranks: &[f64], pooled: &[f64]) -> V
 /// Adds what each unit's own data say. Shrinkage is the posterior mean of the sampling variance over itself plus
 /// the population's variance: 0 for a unit that keeps its own estimate and 1 for one that is given the centre.
 fn with_observations(fit: &Record, table: Table, data: &Dataset, patterns: &Patterns) -> Table {
-    if let Some(responses) = data.observations.responses() {
-        let score = |answers: &[crate::data::Answer]| answers.iter().map(|answer| usize::from(answer.category)).sum();
-        return table
-            .with_counts("answered", responses.people().map(<[_]>::len))
-            .with_counts("score", responses.people().map(score));
+    if data.observations.responses().is_some() {
+        return super::bank::with_own_estimates(table, fit, data);
     }
     if data.is_observed() {
         return table;

@@ -51,7 +51,7 @@ pub(super) struct Running {
     mean: f64,
     square: f64,
     rank: f64,
-    above: f64,
+    above: Vec<f64>,
     top: f64,
     bottom: f64,
     /// The lowest and highest values, and the lowest and highest ranks.
@@ -64,14 +64,14 @@ pub(super) struct Summary {
     pub interval: [f64; 2],
     pub rank: f64,
     pub rank_interval: [f64; 2],
-    pub above: f64,
+    pub above: Vec<f64>,
     pub top: f64,
     pub bottom: f64,
 }
 
 impl Running {
     /// Prepares for this many samples in all, and an interval with this much beyond each end.
-    pub fn new(samples: usize, tail: f64) -> Self {
+    pub fn new(samples: usize, tail: f64, cuts: usize) -> Self {
         let position = (tail * samples as f64 - 0.5).max(0.0);
         let tails =
             [(); 4].map(|()| Least { heap: BinaryHeap::with_capacity(position as usize + 2), bar: f32::INFINITY });
@@ -83,14 +83,14 @@ impl Running {
             mean: 0.0,
             square: 0.0,
             rank: 0.0,
-            above: 0.0,
+            above: vec![0.0; cuts],
             top: 0.0,
             bottom: 0.0,
             tails,
         }
     }
 
-    pub fn add(&mut self, (mean, variance): (f64, f64), samples: &[Sample], cut: f64) {
+    pub fn add(&mut self, (mean, variance): (f64, f64), samples: &[Sample], cuts: &[f64]) {
         if self.origin.is_nan() {
             self.origin = mean;
             self.unit = Some(variance.sqrt().max(1e-9 * mean.abs())).filter(|&unit| unit > 0.0).unwrap_or(1.0);
@@ -100,7 +100,7 @@ impl Running {
         let keep = self.position as usize + 2;
         for sample in samples {
             self.rank += sample.rank;
-            self.above += f64::from(sample.value > cut);
+            self.above.iter_mut().zip(cuts).for_each(|(above, &cut)| *above += f64::from(sample.value > cut));
             self.top += f64::from(sample.top);
             self.bottom += f64::from(sample.bottom);
             let (value, rank) = (((sample.value - self.origin) / self.unit) as f32, sample.rank as f32);
@@ -117,7 +117,7 @@ impl Running {
             interval: [self.origin + self.unit * low, self.origin - self.unit * high],
             rank: self.rank / samples,
             rank_interval: [low_rank, -high_rank],
-            above: self.above / samples,
+            above: self.above.into_iter().map(|above| above / samples).collect(),
             top: self.top / samples,
             bottom: self.bottom / samples,
         }

@@ -3,7 +3,7 @@
 mod coordinates;
 mod part;
 mod prior;
-mod scales;
+pub(crate) mod scales;
 mod space;
 mod subsample;
 #[cfg(test)]

@@ -39,7 +39,7 @@ pub(super) fn to_reference(test: &TestModel, items: &[Item], weights: &[f64]) ->
 }
 
 /// `atoms` are those of all the people together.
-pub(super) fn to_reported(test: &TestModel, items: &[Item], atoms: impl FnOnce() -> Vec<Atom>) -> Affine {
+pub(crate) fn to_reported(test: &TestModel, items: &[Item], atoms: impl FnOnce() -> Vec<Atom>) -> Affine {
     match test.scale {
         None => test.to_anchors,
         Some(Scale::Items) => {

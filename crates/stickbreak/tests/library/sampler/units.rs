@@ -13,7 +13,12 @@ use super::forward::{World, pick, responses};
 use super::{LIMIT, assert_agree, eight_schools, fit, mean_and_error, options};
 
 const DRAWS: usize = 2_000;
-const OPTIONS: UnitOptions = UnitOptions { cut: Some(0.4), top: Some(25.0), plausible_values: Some(3) };
+static OPTIONS: std::sync::LazyLock<UnitOptions> = std::sync::LazyLock::new(|| UnitOptions {
+    cut: vec![0.4],
+    top: Some(25.0),
+    plausible_values: Some(3),
+    trait_name: None,
+});
 
 /// The likelihood of one unit at each value, up to a factor that keeps it at most 1.
 fn likelihoods(fit: &Fit, draw: &Draw, unit: usize, thetas: &[f64]) -> Vec<f64> {
