@@ -70,7 +70,7 @@ fn an_assessment_gives_its_tables_and_keeps_them() {
 fn new_people_gain_nothing_by_their_group_unless_that_is_asked_for() {
     let scratch = Scratch::new();
     scratch.write("survey.csv", survey(600));
-    scratch.run(&format!("{FIT} --chains 2 --draws 30 --out run")).ends(3, &["paired jackknife"]);
+    scratch.run(&format!("{FIT} --chains 2 --draws 30 --out run")).ends(3, &[]).says(&["paired jackknife"]);
     scratch.write("new.csv", "country,age,w,q1,q2,q3,q4,q5,q6,q7,q8\na,9,2,1,1,0,1,0,0,1,0\nb,13,2,1,1,0,1,0,0,1,0\n");
     let score = |flags: &str| {
         numbers(&scratch.run(&format!("score run new.csv --json{flags}")).ends(3, &[]).json()["units"], "pm")

@@ -84,8 +84,15 @@ fn assert_like_a_refit(original: &Fit, versus: &str) {
     for variable in refit.fit.variables().iter().filter(|name| *name != "log_likelihood") {
         let [found, expected] = [&reweighted.fit, &refit.fit].map(|fit| fit.summary(variable).unwrap());
         let size = reweighted.trust.effective_size.min(original.summary(variable).map_or(f64::NAN, |own| own.ess_bulk));
-        let error = expected.mcse_mean.max(0.0).hypot(expected.sd / size.sqrt()) + 1e-12;
-        assert!((found.mean - expected.mean).abs() < 4.0 * error, "{variable} under {versus}: {found:?} {expected:?}");
+        let (gap, error) = if variable.starts_with("difficulty") {
+            // Over a slope that can come near zero, a difficulty has no variance, and its mean no standard error.
+            let draws = reweighted.fit.draws_of(variable).unwrap();
+            let below = draws.iter().filter(|&&draw| draw < expected.median).count() as f64 / draws.len() as f64;
+            (below - 0.5, 0.5 * (1.0 / size + 1.0 / expected.ess_bulk).sqrt())
+        } else {
+            (found.mean - expected.mean, expected.mcse_mean.max(0.0).hypot(expected.sd / size.sqrt()) + 1e-12)
+        };
+        assert!(gap.abs() < 4.0 * error, "{variable} under {versus}: {found:?} {expected:?}");
     }
 }
 

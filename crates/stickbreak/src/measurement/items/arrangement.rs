@@ -21,7 +21,7 @@ struct Form<'a>(&'a [Answer], &'a [bool]);
 impl Form<'_> {
     fn keys(&self) -> impl Iterator<Item = u32> {
         let key = |answer: &Answer| {
-            u32::from(answer.item) << 8 | u32::from(answer.category) * u32::from(self.1[usize::from(answer.item)])
+            (u32::from(answer.item) << 8) | (u32::from(answer.category) * u32::from(self.1[usize::from(answer.item)]))
         };
         self.0.iter().map(key)
     }
@@ -146,7 +146,13 @@ impl Arrangement {
         let total = |answers: &[Answer]| answers.iter().map(|answer| u32::from(answer.category)).sum::<u32>();
         let has_own_terms: Vec<bool> = model.0.iter().map(|model| !model.has_sufficient_score()).collect();
         let is_scored = has_own_terms.contains(&false);
-        let booklets = Patterns::by(responses.people().len(), |person| Form(responses.person(person), &has_own_terms));
+        let unmarked = vec![false; has_own_terms.len()];
+        // Patterns take their random streams by position, so a saved run keeps its intervals and ranks only while
+        // they stand by booklet, then by total, then by answers.
+        let booklets = Patterns::by(responses.people().len(), |person| {
+            let answers = responses.person(person);
+            ((!is_scored).then(|| (Form(answers, &unmarked), total(answers))), Form(answers, &has_own_terms))
+        });
         let keys: Vec<u64> = people.design.iter().copied().map(sort_key).collect();
         let width = keys.len() / booklets.of_unit.len();
         let patterns = Patterns::by(booklets.of_unit.len(), |person| {
