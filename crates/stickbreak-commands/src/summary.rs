@@ -188,6 +188,10 @@ pub(crate) fn text(run: &Run, results: &Results, folder: Option<&Path>) -> Strin
     if flagged.is_empty() && !results.checks.0.is_empty() {
         line("The predictive checks flag nothing.");
     }
+    if let Some((items, totals)) = results.table("dif").zip(results.table("dif_totals")) {
+        line(&stickbreak_report::assessment::dif_finding(items, totals));
+    }
+    results.reliances.iter().for_each(|reliance| line(&reliance.to_string()));
     if results.population.prior_does_the_work() {
         line(&format!(
             "Informativeness is under {LOW_INFORMATIVENESS}: the prior is doing the work in the population's shape."
@@ -240,6 +244,7 @@ pub(crate) fn json(run: &Run, results: &Results, folder: Option<&Path>) -> Value
             "prediction": results.population.prediction.map(|value| fit.transform().apply(value)),
         })),
         "prior_does_the_work": results.population.prior_does_the_work(),
+        "rests_on_priors": results.reliances.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "cluster_total_variation": has_clusters.then(|| posterior::tables::cluster_total_variation(fit, 0)),
         "reliability": results.units.reliability,
         "classification_accuracy": posterior::bands::Classification::of(&results.units.table, &run.unit_options.cut).map(|found| found.accuracy),
