@@ -131,7 +131,9 @@ fn short_table(run: &Run, results: &Results) -> Option<Table> {
     };
     let is_wanted = !run.fit.data().is_observed();
     let natural = table.keeping(is_main).columns().iter().fold(Table::default(), |natural, (name, column)| {
-        natural.with(name, table.column(&format!("natural_{name}")).unwrap_or(column).clone())
+        let own = format!("natural_{name}");
+        let (name, column) = table.column(&own).map_or((name, column), |transformed| (&own, transformed));
+        natural.with(name, column.clone())
     });
     is_wanted.then_some(natural)
 }

@@ -71,8 +71,8 @@ impl Transform {
         let [low, high] = [f64::min, f64::max].map(|pick| values.into_iter().reduce(pick).unwrap_or_default());
         let spread = (high - low) / 2.0;
         values.map(|value| match self {
-            Self::Exp => rounded(value, spread.min(value).min(if spread < 10.0 { 0.5 } else { spread })),
-            Self::Logistic => rounded(value, spread.min(value.min(1.0 - value).max(0.1 * spread))),
+            Self::Exp => rounded(value, spread.min(5.0 * value).min(if spread < 10.0 { 0.5 } else { spread })),
+            Self::Logistic => rounded(value, spread.min((5.0 * value.min(1.0 - value)).max(0.1 * spread))),
             Self::Tanh | Self::None => rounded(value, spread),
         })
     }

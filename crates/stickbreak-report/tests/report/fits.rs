@@ -77,7 +77,7 @@ fn effects_and_samples_get_theirs() {
             let page = page(observations.clone(), &options(family, ItemModel::Rasch, 30));
             assert_eq!(
                 drawn_figures(&page).join(" "),
-                format!("density {clusters}forest shrinkage estimators check_outliers traces")
+                format!("density {clusters}forest funnel shrinkage estimators check_outliers traces")
             );
         }
     }
@@ -170,7 +170,7 @@ fn the_methods_hold_the_settings() {
     }
     let mut standard = options(Family::Normal, ItemModel::TwoPl, 20);
     standard.items.identify = Some(Identify::Ability);
-    assert!(page(test(40, &[2; 4]), &standard).html().contains("taking ability to be standard normal"));
+    assert!(page(test(40, &[2; 4]), &standard).html().contains("Ability was taken to be standard normal"));
 }
 
 #[test]
