@@ -1,7 +1,7 @@
 # Sets Stickbreak's scores from known items, and its fits of a mixed test and a rating scale, beside mirt's.
 # Rscript bank.R STICKBREAK PART [DATA.csv], where PART is
 #   fixed     scores, score table and information at known items of five models, in mirt's own table
-#   speed     the CPU seconds to score a million people on 25 items
+#   speed     the CPU seconds to score a million people, or $PEOPLE, on 25 items
 #   mixed     3PL and GPCM items on DATA.csv, whose columns are all items
 #   rating    the rating scale model on DATA.csv, likewise
 suppressMessages(library(mirt))
@@ -49,7 +49,7 @@ fixed <- function() {
 }
 
 speed <- function() {
-  answers <- simdata(matrix(exp(rnorm(25, 0.2, 0.3))), matrix(rnorm(25)), 1e6, "2PL")
+  answers <- simdata(matrix(exp(rnorm(25, 0.2, 0.3))), matrix(rnorm(25)), as.numeric(Sys.getenv("PEOPLE", 1e6)), "2PL")
   model <- fitted(answers[1:5000, ], 1, "2PL")
   write.csv(coef(model, simplify = TRUE)$items, "bank.csv")
   write.csv(answers, "people.csv", row.names = FALSE)

@@ -100,7 +100,8 @@ fn read(request: &ScoreRequest, context: &Context) -> Result<(Bank, Reading)> {
         ..NewTest::default()
     };
     let mut reading = responses::read_for_bank(&*sheet()?, common, &request.responses, test)?;
-    let fact = format!("The bank was read as {}, under the {} model.", known.form, models.name(|traits| traits.name));
+    let names: Vec<_> = models.distinct().iter().map(|model| model.traits().name).collect();
+    let fact = format!("The bank was read as {}. Its items are {}.", known.form, names.join(", "));
     reading.account.facts.insert(0, fact);
     let labels = reading.data.observations.responses().map_or_else(Vec::new, |own| own.items().to_vec());
     Ok((Bank::new(labels, models, &known.anchors)?, reading))

@@ -87,7 +87,7 @@ fn scores_and_the_score_table_are_those_of_plain_sums() {
 
 #[test]
 fn a_score_depends_on_nobody_else_and_follows_the_scale() {
-    let alone = scored(BANK, "q1,q3\n0,2\n", json!({})).unwrap();
+    let alone = scored(BANK, "q1,q3\n0,2\n", json!({"categories": ["0", "1", "2"]})).unwrap();
     let among = scored(BANK, "q3,q1,q2\n2,0,\n0,0,0\n1,1,1\n", json!({})).unwrap();
     assert_eq!(alone.select(["pm", "sd", "wle"]), among.select(["pm", "sd", "wle"]).at_rows(&[0]));
     let from_one = scored(BANK, "q1,q3\n0,3\n", json!({"scale": "50,10", "cut": [40, 60]})).unwrap();
@@ -106,7 +106,7 @@ fn every_form_of_one_bank_gives_the_same_scores() {
         "item,xsi.item,AXsi_.Cat1,AXsi_.Cat2,B.Cat1.Dim1,B.Cat2.Dim1\nx,0.5,0.5,NA,1,0\ny,0.25,1,0.5,1,2\n",
         ",a1,d,d0,d1,d2\nx,1,-0.5,,,\ny,1,,0,-1,-0.5\n",
     ];
-    let scores = forms.map(|bank| scored(bank, "x,y\n0,1\n1,2\n", json!({})).unwrap().select(["pm", "sd", "wle"]));
+    let scores = forms.map(|bank| scored(bank, "x,y\n0,1\n1,2\n1,0\n", json!({})).unwrap().select(["pm", "sd", "wle"]));
     assert!(scores.iter().all(|own| *own == scores[0]), "{scores:?}");
 }
 

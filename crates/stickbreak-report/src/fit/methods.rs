@@ -124,7 +124,12 @@ impl FitReport<'_> {
             }
             Some(Scale::Items) | None => {}
         }
-        format!("The priors were {}. {scale}", priors.join("; "))
+        scale.extend(test.fixed_guessing.map(|chance| format!(" The chance of guessing was fixed at {chance}.")));
+        match test.anchors.len() {
+            0 => format!("The priors were {}. {scale}", priors.join("; ")),
+            anchored if anchored == test.model.0.len() => scale,
+            _ => format!("For the items that were not anchored, the priors were {}. {scale}", priors.join("; ")),
+        }
     }
 
     fn population_model(&self) -> String {

@@ -59,7 +59,7 @@ pub struct Design {
     #[cfg_attr(feature = "clap", arg(long, default_value_t))]
     pub shape: Shape,
     /// The item model (default: rasch)
-    #[cfg_attr(feature = "clap", arg(long, help_heading = "A test"))]
+    #[cfg_attr(feature = "clap", arg(long, ignore_case = true, help_heading = "A test"))]
     pub model: Option<ItemModel>,
     /// The test's length (default: what the reliability needs, or 25)
     #[cfg_attr(feature = "clap", arg(long, help_heading = "A test", value_name = "COUNT"))]
