@@ -267,7 +267,7 @@ impl Measured {
             refuse!("every row has {}", reasons.join(", or "));
         }
         require!(kept.len() <= limits::UNITS, "there are {} units; the limit is {}", kept.len(), limits::UNITS);
-        cautions.extend(self.suspected_code(sheet, &kept));
+        cautions.extend(suspected_code(sheet.name(self.columns[0]), kept.iter().map(|&row| self.row(row)[0])));
         for (reason, rows) in left_out {
             let places = rows.iter().map(|&row| match label(sheet, id, row) {
                 label if id.is_some() && !label.is_empty() => format!("{label} in {}", sheet.place(row)),
@@ -281,23 +281,22 @@ impl Measured {
         }
         Ok(kept)
     }
+}
 
-    /// Points out a value that is commonly a code for no value, if it lies far from all the others.
-    fn suspected_code(&self, sheet: &Sheet, rows: &[usize]) -> Option<Message> {
-        const CODES: [f64; 8] = [-9999.0, -999.0, -99.0, -9.0, 99.0, 999.0, 9999.0, 99999.0];
-        let values = || rows.iter().map(|&row| self.row(row)[0]);
-        let (low, high) = values()
-            .filter(|value| !CODES.contains(value))
-            .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
-        let is_far = |code: f64| low < high && (low - code).max(code - high) > high - low;
-        let code = CODES.into_iter().find(|&code| is_far(code) && values().any(|value| value == code))?;
-        Some(message!(
-            "Column {} holds {code} in {}, far from its other values. If that means no value, add {}.",
-            sheet.name(self.columns[0]),
-            counted(values().filter(|&value| value == code).count(), "row"),
-            MISSING.texts([code])
-        ))
-    }
+/// Points out a value that is commonly a code for no value, if it lies far from all the others.
+pub(crate) fn suspected_code(name: &str, values: impl Iterator<Item = f64> + Clone) -> Option<Message> {
+    const CODES: [f64; 8] = [-9999.0, -999.0, -99.0, -9.0, 99.0, 999.0, 9999.0, 99999.0];
+    let values = || values.clone();
+    let (low, high) = values()
+        .filter(|value| !CODES.contains(value))
+        .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
+    let is_far = |code: f64| low < high && (low - code).max(code - high) > high - low;
+    let code = CODES.into_iter().find(|&code| is_far(code) && values().any(|value| value == code))?;
+    Some(message!(
+        "Column {name} holds {code} in {}, far from its other values. If that means no value, add {}.",
+        counted(values().filter(|&value| value == code).count(), "row"),
+        MISSING.texts([code])
+    ))
 }
 
 fn repeats(sheet: &Sheet, id: usize, rows: &[usize]) -> Option<Message> {

@@ -12,6 +12,7 @@ use stickbreak::{
 
 use crate::{
     Account, CommonColumns, Result, Sheet,
+    measurements::suspected_code,
     number::Numbers,
     phrase, refuse,
     structure::{Labels, is_numeric},
@@ -158,6 +159,7 @@ impl<'a> Outcomes<'a> {
                         FAMILY.text("binomial")
                     )
                 }));
+                account.cautions.extend(suspected_code(name, values.iter().copied()));
                 single(values)
             }
             Form::Levels(labels, fitted) => {

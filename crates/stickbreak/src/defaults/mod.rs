@@ -46,6 +46,14 @@ pub fn resolve(data: &Dataset, options: &FitOptions) -> Result<Model> {
         "every unit has a single trial, so the data cannot tell the units' spread from the rows' noise. A unit needs \
          several trials, in one row or in many"
     );
+    let has_several = |row: usize| data.observations.row(row)[1] > 1.0;
+    require!(
+        data.kind() != Kind::Binomial
+            || data.structure.mixed.is_some()
+            || (0..data.observations.rows()).any(has_several),
+        "every row is a single trial, so the data cannot show how a unit's rows vary about it. Add up each unit's \
+         rows, or fit them with the command mixed"
+    );
     let weights = weight_prior(&options.population, data.units())?;
     match data.observations.responses() {
         Some(responses) => items::resolve(data, responses, options, weights),

@@ -43,6 +43,8 @@ pub enum Move {
     LocalBirthOrDeath,
     /// Draws afresh, near one unit, an atom that is near it.
     Relocate,
+    /// Moves one atom towards a unit or away from it, by a factor.
+    Stretch,
     /// Shifts or stretches the atoms together with a learned base measure: a non-centred step (Papaspiliopoulos,
     /// Roberts and Sköld 2007).
     Drift,
@@ -110,6 +112,7 @@ impl<'a> Explorer<'a> {
             Move::LocalBirthOrDeath if random.random() => self.local_birth(random),
             Move::LocalBirthOrDeath => self.local_death(random),
             Move::Relocate => self.relocate(random),
+            Move::Stretch => self.stretch(random),
             Move::Hamiltonian => self.follow_trajectory(random),
         }
     }
@@ -125,6 +128,7 @@ impl<'a> Explorer<'a> {
             (Move::Slide, has_clusters * 2.5),
             (Move::Nudge, 2.5),
             (Move::Relocate, has_clusters * has_landmarks * 1.0),
+            (Move::Stretch, has_clusters * f64::from(self.mixture.source().is_censored()) * 5.0),
             (Move::Reweigh, has_clusters * 0.7),
             // A drift costs a column for every atom. With few units it is the only way out of a collapsed base measure.
             (Move::Drift, f64::from(base.can_collapse() && !self.rules.is_crowded) * 12.0 / units.sqrt()),

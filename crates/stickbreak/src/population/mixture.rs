@@ -18,6 +18,11 @@ pub trait Columns {
     /// zero, and no move may leave a pattern with nothing else.
     fn column(&self, mean: f64, variance: f64, column: &mut [Block]);
 
+    /// Whether so many units have a likelihood with no peak that a heavy atom may be bounded on one side only.
+    fn is_censored(&self) -> bool {
+        false
+    }
+
     /// What those factors take from the log likelihood, if that is known.
     fn ln_factor(&self) -> Option<f64> {
         None

@@ -11,6 +11,7 @@ mod mixture;
 mod moves;
 mod pair;
 mod regroup;
+mod stretch;
 mod trajectory;
 
 use serde::{Deserialize, Serialize};

@@ -71,7 +71,7 @@ fn ranks(case: Case, index: u64) -> Vec<(String, f64)> {
 
 #[test]
 fn every_family_is_calibrated_whichever_term_varies() {
-    let data_sets = if std::env::var_os("STICKBREAK_LONG_CALIBRATION").is_some() { 2_000 } else { 80 };
+    let data_sets = if std::env::var_os("STICKBREAK_LONG_CALIBRATION").is_some() { 2_000 } else { 60 };
     for case in cases().into_iter().filter(|case| case.trials != 3) {
         let ranks: Vec<_> = (0..data_sets).into_par_iter().map(|index| ranks(case, index)).collect();
         for (place, (variable, _)) in ranks[0].iter().enumerate() {

@@ -43,14 +43,20 @@ pub(crate) struct Slice<'a> {
     shift: f64,
     /// For each block; or none at all.
     ladders: Vec<Option<Ladder>>,
+    is_censored: bool,
 }
 
 impl<'a> Slice<'a> {
     fn new(direct: &'a Direct, blocks: Range<usize>, atoms: &[Atom], shift: f64) -> Self {
         let ln_scales = vec![Block([f64::MIN; LANES]); blocks.len()];
-        let mut slice = Self { direct, ln_scales, blocks, shift, ladders: Vec::new() };
+        let mut slice = Self { direct, ln_scales, blocks, shift, ladders: Vec::new(), is_censored: false };
         vectorised!(simd => slice.find_scales(simd, atoms));
         slice
+    }
+
+    /// See [`Columns::is_censored`].
+    pub fn censored_if(self, is_censored: bool) -> Self {
+        Self { is_censored, ..self }
     }
 
     fn with_ladders(mut self) -> Self {
@@ -104,7 +110,8 @@ impl<'a> Slice<'a> {
             let (mean, variance) = (splat(simd, mean), splat(simd, variance));
             if let Some(Some(ladder)) = self.ladders.get(block - self.blocks.start)
                 && let Some(curves) = self.direct.curves.block(block)
-                && let Some(integral) = ladder.integral(curves.seen(self.direct.setting(block, mean, variance)))
+                && let Some(integral) =
+                    ladder.integral(&curves, curves.seen(self.direct.setting(block, mean, variance)))
             {
                 entry.store(integral * exp(-ln_scale.load(simd)));
                 continue;
@@ -128,6 +135,10 @@ impl Columns for Slice<'_> {
 
     fn column(&self, mean: f64, variance: f64, column: &mut [Block]) {
         vectorised!(simd => self.fill(simd, mean + self.shift, variance, column));
+    }
+
+    fn is_censored(&self) -> bool {
+        self.is_censored
     }
 
     /// The first slice carries the constants of all.

@@ -14,6 +14,14 @@ pub(super) const MOST_NODES: usize = 4_000;
 /// The nodes end where the integrand is this share of its peak.
 const LAST_NODE: f64 = 1e-8;
 
+/// The nodes and weights of the eight-point Gauss-Hermite rule for a standard normal, from the middle outwards.
+pub(super) const HERMITE: [[f64; 2]; LANES / 2] = [
+    [0.539_079_811_351_375, 0.373_012_257_679_078],
+    [1.636_519_042_435_108, 0.117_239_907_661_759],
+    [2.802_485_861_287_542, 0.009_635_220_120_788],
+    [4.144_547_186_125_894, 0.000_112_614_538_375],
+];
+
 /// Eight log likelihoods, as functions of the `offset` from each rough estimate. `growth` is its exponential.
 pub(super) trait Curve {
     /// The log likelihood, less that at an offset of zero.

@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::integral::{Curve, MOST_NODES, Setting, WIDEST_SPACING};
+use super::integral::{Curve, HERMITE, MOST_NODES, Setting, WIDEST_SPACING};
 use crate::numerics::vector::{Block, Vector, exp, splat};
 
 /// Nodes between two looks at whether the integrand has died away.
@@ -16,6 +16,19 @@ const MOST_RUNGS: usize = 128;
 const NEGLIGIBLE: f64 = 1e-9;
 /// The nodes end where the integrand is this share of its sum.
 const LAST_NODE: f64 = 1e-9;
+
+/// Across a narrow kernel a curve is nearly a polynomial, and the Gauss-Hermite rule needs no search for a mode. Its
+/// error is about 1e-7 near the curve's peak, and on a steep side 1e-4 of a likelihood that has fallen by e^6.
+#[inline(always)]
+fn under_narrow<S: Simd>(curve: &impl Curve, centre: Vector<S>, sd: Vector<S>) -> Vector<S> {
+    let mut total = splat(sd.simd, 0.0);
+    for [node, weight] in HERMITE {
+        for offset in [centre - sd * node, centre + sd * node] {
+            total += exp(curve.ln_likelihood(offset, exp(offset))) * weight;
+        }
+    }
+    total
+}
 
 /// Eight curves.
 #[derive(Debug, Clone)]
@@ -60,10 +73,13 @@ impl Ladder {
         None
     }
 
-    /// The curves' integrals, unless a kernel is too narrow or too far away.
+    /// The curves' integrals, unless the kernel is too far away, or narrow for some of them and wide for others.
     #[inline(always)]
-    pub fn integral<S: Simd>(&self, Setting { rough, mean, variance, .. }: Setting<S>) -> Option<Vector<S>> {
-        let simd = rough.simd;
+    pub fn integral<S: Simd>(&self, curve: &impl Curve, setting: Setting<S>) -> Option<Vector<S>> {
+        let (Setting { rough, mean, variance, .. }, simd) = (setting, setting.rough.simd);
+        if variance.reduce_min() > 0.0 && (variance * self.sharpest.load(simd)).reduce_max() < 1.0 {
+            return Some(under_narrow(curve, mean - rough, variance.sqrt()));
+        }
         let (spacing, distance, precision) = (self.spacing.load(simd), rough - mean, splat(simd, 1.0) / variance);
         let exponent = distance * distance * precision * -0.5;
         if precision.simd_gt(self.sharpest.load(simd)).any_true() || exponent.reduce_min() < -300.0 {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::integral::HERMITE;
 use super::reduction::{Evidence, Kernel, Pull, Reduction};
 use super::tabulated::Tabulation;
 use super::{Curves, Direct};
@@ -11,14 +12,6 @@ use crate::measurement::Parameters;
 use crate::numerics::normal::LN_SQRT_TAU;
 use crate::numerics::slices::dot;
 use crate::numerics::vector::{Block, LANES, flat};
-
-/// The nodes and weights of the eight-point Gauss-Hermite rule for a standard normal, from the middle outwards.
-const HERMITE: [[f64; 2]; LANES / 2] = [
-    [0.539_079_811_351_375, 0.373_012_257_679_078],
-    [1.636_519_042_435_108, 0.117_239_907_661_759],
-    [2.802_485_861_287_542, 0.009_635_220_120_788],
-    [4.144_547_186_125_894, 0.000_112_614_538_375],
-];
 
 /// Units of one population.
 #[derive(Debug, Clone)]

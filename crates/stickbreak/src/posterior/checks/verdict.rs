@@ -11,7 +11,7 @@ const MOST_NAMED: usize = 3;
 /// The outcome of one check.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Check {
-    /// `scores`, `items`, `pairs`, `outliers` or `spread`.
+    /// `scores`, `items`, `pairs`, `outliers`, `spread`, `within` or `between`.
     pub name: &'static str,
     /// How many of the things that it tested are flagged.
     pub flagged: usize,

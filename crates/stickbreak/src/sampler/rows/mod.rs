@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use super::Origin;
 use super::parts::{ChainState, Costs, Group, Measurement, Worker};
 use super::tuning::Tuning;
-use crate::data::Patterns;
+use crate::data::{Dataset, Patterns};
 use crate::measurement::Parameters;
 use crate::measurement::direct::{BLANK, Direct, Reduction, arrange, quick_fit};
 use crate::model::{BaseModel, Model};
@@ -19,7 +19,11 @@ use crate::record::Record;
 /// Landmarks at even ranks, and as many again in proportion to the root of the room around a unit.
 const LANDMARKS: usize = 128;
 
+/// The data are censored where at least this share of the units have no events, or nothing else.
+const CENSORED_SHARE: f64 = 0.1;
+
 pub(super) struct Rows<'a> {
+    is_censored: bool,
     record: &'a Record,
     model: &'a Model,
     rows: Vec<Box<dyn Reduction>>,
@@ -75,6 +79,15 @@ fn describe(curves: &Direct) -> Group {
     Group { units: curves.rough().map(|row| row[2]).sum(), patterns: curves.len(), noise, landmarks }
 }
 
+fn is_censored(data: &Dataset) -> bool {
+    let Some(law) = data.kind().law().filter(|_| data.slope().is_none()) else { return false };
+    let is_at_an_end = |unit: &usize| {
+        let total = |place: usize| data.rows_of(*unit).map(|row| data.observations.row(row)[place]).sum();
+        law.is_at_an_end(&(0..law.width()).map(total).collect::<Vec<f64>>())
+    };
+    (0..data.units()).filter(is_at_an_end).count() as f64 >= CENSORED_SHARE * data.units() as f64
+}
+
 impl<'a> Rows<'a> {
     pub fn new(record: &'a Record, origin: Origin) -> Self {
         let (data, model) = (record.data(), record.model());
@@ -91,7 +104,7 @@ impl<'a> Rows<'a> {
             quick_fit(&rows, &model.coefficients, Parameters::first(data, &model.coefficients, model.residual_scale));
         let groups = rows.iter().map(|rows| describe(&rows.reduced(&rough))).collect();
         let partition = Some(partition).filter(|partition: &Vec<_>| !partition.is_empty());
-        Self { record, model, rows, groups, rough, partition, surrogates: Vec::new() }
+        Self { is_censored: is_censored(data), record, model, rows, groups, rough, partition, surrogates: Vec::new() }
     }
 
     fn base_prior(&self) -> Option<Box<dyn BasePrior>> {
@@ -129,7 +142,9 @@ impl Measurement for Rows<'_> {
     fn costs(&self) -> Costs {
         let data = self.record.data();
         let is_cheap = self.rows[0].has_closed_form() && data.observations.rows() <= 300;
-        Costs { rounds: 4.0, surrogate_size: data.units().isqrt().clamp(128, 512), is_cheap }
+        // Counts of a mixed model change shape with the coefficients, which a surrogate does not follow.
+        let least = if data.structure.mixed.is_some() && !self.rows[0].has_closed_form() { 256 } else { 128 };
+        Costs { rounds: 4.0, surrogate_size: data.units().isqrt().clamp(least, 512), is_cheap }
     }
 
     fn start(&self, chain: usize, random: &mut Random) -> ChainState<Parameters> {
@@ -190,7 +205,7 @@ impl<'a> Worker<'a> for RowsWorker<'a> {
     }
 
     fn exact(&mut self, group: usize, atoms: &[Atom]) -> Box<dyn Columns + '_> {
-        Box::new(self.curves[group].columns(atoms, 0.0))
+        Box::new(self.curves[group].columns(atoms, 0.0).censored_if(self.shared.is_censored))
     }
 
     fn surrogate(&mut self, group: usize, atoms: &[Atom], _: &Tuning) -> Box<dyn Columns + '_> {
@@ -198,7 +213,7 @@ impl<'a> Worker<'a> for RowsWorker<'a> {
         // It was made under other coefficients, which mostly move all of a group's estimates alike.
         let has_moved = !self.shared.model.coefficients.is_empty();
         let shift = if has_moved { surrogate.centre - centre(&self.curves[group], surrogate.detail) } else { 0.0 };
-        Box::new(surrogate.curves.columns(atoms, shift))
+        Box::new(surrogate.curves.columns(atoms, shift).censored_if(self.shared.is_censored))
     }
 
     fn ln_likelihood(&mut self, group: usize, atoms: &[Atom]) -> f64 {

@@ -132,7 +132,9 @@ fn each_metropolis_move_keeps_the_prior() {
         ("finite", (FINITE, false), &smooth),
     ];
     for (name, weights, base) in cases {
-        for kind in [Nudge, BirthOrDeath, LocalBirthOrDeath, Relocate, SplitOrMerge, Slide, Reweigh, Hamiltonian] {
+        for kind in
+            [Nudge, BirthOrDeath, LocalBirthOrDeath, Relocate, Stretch, SplitOrMerge, Slide, Reweigh, Hamiltonian]
+        {
             keeps_the_prior(&format!("{kind:?}, {name}"), weights, base, |explorer, random| {
                 explorer.attempt(kind, random)
             });
