@@ -4,6 +4,7 @@ arguments <- commandArgs(TRUE)
 
 export <- function(folder) {
   for (name in data(package = "metadat")$results[, "Item"]) {
+    if (!is.data.frame(get(name))) next
     write.csv(get(name), file.path(folder, paste0(sub("^dat[.]", "", name), ".csv")), row.names = FALSE)
   }
 }
@@ -28,7 +29,9 @@ fit <- function(folder) {
 
 conditional <- function() {
   bcg <- metadat::dat.bcg
-  time <- system.time(rma.glmm("OR", ai = bcg$tpos, bi = bcg$tneg, ci = bcg$cpos, di = bcg$cneg, model = "CM.EL"))
+  time <- system.time(
+    rma.glmm(measure = "OR", ai = bcg$tpos, bi = bcg$tneg, ci = bcg$cpos, di = bcg$cneg, model = "CM.EL")
+  )
   cat(jsonlite::toJSON(list(cpu = sum(time[1:2])), auto_unbox = TRUE))
 }
 

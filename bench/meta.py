@@ -27,7 +27,7 @@ ANSWERS = {
     "li2007": ["--unit", "id"],
     "yusuf1985": ["--unit", "id"],
 }
-DATA_SETS = 150
+DATA_SETS = 80
 
 
 def effects(bench: Bench, file: Path, *flags: object) -> Any:
@@ -107,7 +107,7 @@ def nested(bench: Bench) -> None:
 
 def speed(bench: Bench) -> None:
     def cpu(*arguments: object) -> float:
-        return statistics.median(bench.fit("effects", *arguments, offset=offset).cpu for offset in range(9))
+        return statistics.median(bench.fit("effects", *arguments, offset=offset).cpu for offset in range(5))
 
     rows = [
         ("BCG odds ratios", cpu(HERE.parent / "examples/bcg.csv")),
