@@ -1,7 +1,7 @@
 """Dirichlet-process mixtures for tests, trials and samples.
 
-`elicit` turns a belief about clusters into a prior. `irt`, `effects` and `density` return a `Fit`, whose tables are
-pandas data frames. An argument left at None takes the default that its description gives.
+`elicit` turns a belief about clusters into a prior. `irt`, `effects`, `mixed` and `density` return a `Fit`, whose
+tables are pandas data frames. An argument left at None takes the default that its description gives.
 
 A wrong request or table raises ValueError, and any other failure RuntimeError. Cautions, such as chains that have not
 converged, are StickbreakWarnings.

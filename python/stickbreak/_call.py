@@ -66,6 +66,7 @@ def warn(note: str) -> None:
 def lend_tables(options: dict[str, Any], roles: Roles) -> "dict[str, Table]":
     """Takes the tables out of the options, and leaves the names under which they are lent."""
     given = {name: options[name] for name in roles.get("table", []) if options[name] is not None}
+    given |= {name: options[name] for name in ("model", "run") if hasattr(options.get(name), "columns")}
     key = options.get("key")
     if hasattr(key, "columns"):
         given["key"] = key

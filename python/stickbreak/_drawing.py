@@ -48,6 +48,11 @@ def set_axes(axes: Axes, layout: dict[str, Any]) -> None:
             axes.set(**{f"{side}lim": (0.4, len(names) + 0.6)})
         elif wanted["whole"]:
             axis.set_major_locator(ticker.MaxNLocator("auto", integer=True))
+        if columns := wanted["columns"]:
+            cells = [literal("   ".join(row)) for row in zip(*(column["cells"] for column in columns), strict=True)]
+            beside = axes.secondary_yaxis("right")
+            beside.set_ticks(range(1, len(cells) + 1), cells)
+            beside.set_ylabel(literal("; ".join(column["heading"] for column in columns)))
         for value in wanted["rules"]:
             rule(value, color="grey", linewidth=0.6, zorder=1)
 

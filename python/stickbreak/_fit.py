@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ._call import call, is_path
 from ._result import Result
-from ._types import Data, Path, Reply, Roles
+from ._types import Data, Names, Path, Reply, Roles
 
 if TYPE_CHECKING:
+    import matplotlib.figure
     import pandas as pd
 
 DIMENSIONS = dict.fromkeys(["difficulty", "discrimination", "guessing"], "item")
@@ -49,6 +50,12 @@ class Fit(Result):
     def save(self, out: Path, *, force: bool = False) -> None:
         """Writes a run folder, which R and the command line open too. `force` replaces an earlier run."""
         self._ask("summary", out=out, force=force)
+
+    def plot(self, name: str | None = None, *, item: Names | None = None) -> "matplotlib.figure.Figure":
+        """Draws one of the `figures` (default: the first). With `item`, they are those of these items alone."""
+        if item is None:
+            return super().plot(name)
+        return Result(call_on_fit("report", {"fit": self, "item": item}, wants_page=True)).plot(name)
 
     def loo(self) -> Result:
         """PSIS leave-one-unit-out: `elpd_loo`, `p_loo` and the table `pointwise`."""
@@ -197,10 +204,14 @@ def lent(runs: "dict[str, Fit | Path]") -> dict[str, bytes]:
 
 def call_on_fit(command: str, arguments: Mapping[str, Any], roles: Roles | None = None, **how: Any) -> Reply:
     """Runs a command, on the fit if the arguments have one."""
+    options = dict(arguments)
+    if isinstance(anchor := options.get("anchor"), Fit):
+        return call(command, options | {"anchor": "anchor"}, roles, runs=lent({"anchor": anchor}), **how)
     if "fit" not in arguments:
         return call(command, arguments, roles, **how)
-    options = dict(arguments)
     fit = options.pop("fit")
+    if command == "score" and not isinstance(fit, Fit) and hasattr(fit, "columns"):
+        return call(command, options | {"run": fit}, roles, **how)
     runs = lent({"fit": fit})
     reply = call(command, options | {"run": "fit" if runs else fit}, roles, runs=runs, **how)
     if isinstance(fit, Fit) and "data" not in options:

@@ -52,3 +52,24 @@ def test_a_mixed_model_is_fitted_row_by_row():
     assert fit.confint().index.tolist() == fit.coef().index.tolist() == ["intercept", "time"]
     found = fit.augment(visits)
     np.testing.assert_allclose(found[".fitted"], found[".pm"] + fit.coef()["time"] * (visits["time"] - 2))
+
+
+def test_a_programme_passes_fits_and_tables_where_the_command_takes_files(examples):
+    first, second = (pd.read_csv(examples / f"year{year}_simulated.csv")[:200] for year in (1, 2))
+    items = first.columns[first.columns.str.match("MC|CR")]
+    models = pd.DataFrame({"item": items, "model": np.where(items.str.startswith("MC"), "2pl", "gpcm")})
+    fit = stickbreak.irt(first, model=models, **QUICK)
+    assert fit.draws.equals(stickbreak.irt(first, model="2pl:MC*,gpcm:CR*", **QUICK).draws)
+    linked = stickbreak.irt(second, model="2pl:MC*,gpcm:CR*", anchor=fit, **QUICK)
+    shared = linked.items.merge(fit.items, on="item")
+    assert len(shared) > 4
+    np.testing.assert_allclose(shared["discrimination_x"], shared["discrimination_y"])
+    alone, together = (stickbreak.score(fit.items, first[:rows])["pm"][0] for rows in (1, 20))
+    assert alone == pytest.approx(together)
+    assert len(fit.plot("category_curves", item="CR1").axes) == 1
+
+
+def test_a_forest_plot_shows_its_numbers(examples):
+    fit = stickbreak.effects(examples / "bcg.csv", **QUICK)
+    cell = fit.figures["forest"].layout["y"]["columns"][0]["cells"][-1]
+    assert cell in fit.plot("forest").axes[0].child_axes[0].get_yticklabels()[-1].get_text()

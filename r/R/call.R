@@ -25,6 +25,8 @@ plain <- function(value) {
 
 is_path <- function(value) is.character(value) && length(value) == 1 && is.null(dim(value))
 
+is_table <- function(value) is.data.frame(value) || is.matrix(value)
+
 tick <- function(text) {
   if (nzchar(text)) cat(text, file = stderr())
   .Call(C_check_interrupt)
@@ -59,9 +61,13 @@ run_command <- function(command, options, runs = list(), points = numeric(), wan
   options <- with_threads(with_seed(with_prior(options)))
   key <- options[["key"]]
   if (!is.data.frame(key) && !is.null(names(key))) options$key <- list2DF(as.list(key))
+  if (inherits(options[["anchor"]], "sb_fit")) {
+    runs$anchor <- part(options$anchor, "run")
+    options$anchor <- "anchor"
+  }
   roles <- ROLES[[command]]
   lent <- Filter(function(name) !is.null(options[[name]]) && !is_path(options[[name]]), roles[["table"]])
-  lent <- c(lent, if (is.data.frame(options[["key"]])) "key")
+  lent <- c(lent, if (is.data.frame(options[["key"]])) "key", Filter(function(name) is_table(options[[name]]), c("model", "run")))
   tables <- lapply(options[lent], as_table)
   options[lent] <- lent
   progress <- isTRUE(options[["progress"]])

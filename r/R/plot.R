@@ -1,8 +1,9 @@
 sb_figures <- function(x) part(with_page(x), "figures")
 
-plot.sb_result <- function(x, y = 1, ...) {
+plot.sb_result <- function(x, y = 1, ..., item = NULL) {
   chkDots(...)
   if (!requireNamespace("ggplot2", quietly = TRUE)) refuse("plot() needs the ggplot2 package", is_invalid = FALSE)
+  if (!is.null(item)) x <- new_result(run_on_fit("report", list(fit = x, item = item), wants_page = TRUE))
   figures <- sb_figures(x)
   if (length(y) != 1 || !y %in% c(names(figures), seq_along(figures))) {
     refuse("there is no figure named ", toString(y), "; the figures are: ", toString(names(figures)))
@@ -48,9 +49,19 @@ draw_layer <- function(layer, figure) {
   )
 }
 
+# The columns of text beside a forest plot, as the labels of a second axis.
+text_axis <- function(axis) {
+  if (length(axis$columns) == 0) return(ggplot2::waiver())
+  cells <- lapply(axis$columns, function(column) unlist(column$cells))
+  headings <- vapply(axis$columns, function(column) column$heading, "")
+  ggplot2::dup_axis(name = paste(headings, collapse = "; "), labels = do.call(paste, c(cells, sep = "   ")))
+}
+
 axis_scale <- function(axis, linear, logarithmic) {
   if (axis$log) return(logarithmic())
-  if (length(axis$names) > 0) return(linear(breaks = seq_along(axis$names), labels = axis$names, minor_breaks = NULL))
+  if (length(axis$names) > 0) {
+    return(linear(breaks = seq_along(axis$names), labels = axis$names, minor_breaks = NULL, sec.axis = text_axis(axis)))
+  }
   if (axis$whole) linear(breaks = function(range) unique(round(pretty(range))))
 }
 

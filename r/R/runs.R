@@ -11,6 +11,7 @@ run_on_fit <- function(command, options, ...) {
   if (!"fit" %in% names(options)) return(run_command(command, options, ...))
   fit <- options[["fit"]]
   options$fit <- NULL
+  if (command == "score" && is_table(fit)) return(run_command(command, c(options, list(run = fit)), ...))
   options$run <- if (is_path(fit)) fit else "fit"
   run_command(command, options, runs = packed(list(fit = fit)), ids = part(fit, "ids"), ...)
 }

@@ -5,7 +5,7 @@
 \usage{
 sb_figures(x)
 
-\method{plot}{sb_result}(x, y = 1, ...)
+\method{plot}{sb_result}(x, y = 1, ..., item = NULL)
 }
 \arguments{
 \item{x}{A fit, a prior or a study.}
@@ -13,6 +13,9 @@ sb_figures(x)
 \item{y}{A figure's name, from \code{names(sb_figures(x))} (default: the first).}
 
 \item{...}{Not used.}
+
+\item{item}{Items of a test to show alone. The figures are then \code{"category_curves"}, \code{"item_information"} and
+\code{"check_items"}.}
 }
 \value{
 \code{plot()} gives a ggplot. \code{sb_figures()} gives a named list in which each figure has a \code{title}, a \code{caption},

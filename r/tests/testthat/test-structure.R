@@ -82,3 +82,21 @@ test_that("a mixed model is called as in lme4, and fitted row by row", {
   expect_true(all(chances > 0 & chances < 1))
   expect_error(sb_mixed(high ~ time + (1 | patient), visits, family = binomial("probit")), "logit link only")
 })
+
+test_that("a programme passes fits and tables where the command takes files", {
+  first <- example("year1_simulated.csv")[1:200, ]
+  items <- grep("^(MC|CR)", names(first), value = TRUE)
+  calibrated <- quick(first, model = data.frame(item = items, model = ifelse(startsWith(items, "MC"), "2pl", "gpcm")))
+  expect_identical(calibrated$draws, quick(first, model = "2pl:MC*,gpcm:CR*")$draws)
+  linked <- quick(example("year2_simulated.csv")[1:200, ], model = "2pl:MC*,gpcm:CR*", anchor = calibrated)
+  shared <- merge(linked$items, calibrated$items, by = "item")
+  expect_gt(nrow(shared), 4)
+  expect_equal(shared$discrimination.x, shared$discrimination.y)
+  expect_equal(sb_score(calibrated$items, first[1, ])$pm, sb_score(calibrated$items, first[1:20, ])$pm[1])
+  skip_if_not_installed("ggplot2")
+  curves <- suppressWarnings(plot(calibrated, "category_curves", item = "CR1"))
+  expect_identical(nrow(ggplot2::ggplot_build(curves)$layout$layout), 1L)
+  trials <- quick(example("bcg.csv"), with = sb_effects)
+  beside <- ggplot2::get_guide_data(plot(trials, "forest"), "y.sec")$.label
+  expect_match(utils::tail(beside, 1), utils::tail(sb_figures(trials)$forest$y$columns[[1]]$cells, 1)[[1]], fixed = TRUE)
+})

@@ -89,6 +89,7 @@ fn hint(option: &Declared) -> String {
     let hint = match (&option.kind, option.is_list) {
         _ if option.name == "run" => "Fit | Path",
         _ if option.name == "key" => "Data",
+        (Kind::Notation, _) if option.name == "model" => "Data",
         (Kind::Switch, _) => "bool",
         (Kind::Count, false) => "int",
         (Kind::Number, false) => "float",
