@@ -39,7 +39,7 @@ pub struct Chain {
 pub struct Health {
     /// The sweeps of each chain before its first draw.
     pub warm_up: u64,
-    /// The draws, in all chains, whose trajectory of the items diverged.
+    /// The draws, in all chains, whose trajectory of the items diverged; estimated, where only some count.
     pub divergences: usize,
     /// For a test, the largest error in any person's log likelihood on any grid that was chosen after warm-up.
     pub grid_error: Option<f64>,

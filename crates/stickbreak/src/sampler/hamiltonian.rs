@@ -114,18 +114,18 @@ pub(super) struct Hamiltonian {
 }
 
 impl Hamiltonian {
-    /// Follows one trajectory of about this duration.
+    /// Follows one trajectory of about this duration, with this share of the tuned step.
     ///
     /// `evaluate` fills in a point's log density and gradient.
     pub fn transition(
         &self,
         from: &Point,
-        duration: f64,
+        [duration, share]: [f64; 2],
         random: &mut Random,
         mut evaluate: impl FnMut(&mut Point),
     ) -> Transition {
         // Varying both keeps a trajectory from returning on itself, and lets it into places that need a shorter step.
-        let step = self.step * (1.15 - 0.4 * uniform(random));
+        let step = share * self.step * (1.15 - 0.4 * uniform(random));
         let steps = (duration * (0.75 + 0.5 * uniform(random)) / step).round().clamp(1.0, MOST_STEPS) as usize;
         let mut momentum: Vec<_> = self.metric.directions.iter().map(|_| normal(random)).collect();
         let energy = |point: &Point, momentum: &[f64]| 0.5 * dot(momentum, momentum) - point.ln_density;

@@ -12,7 +12,7 @@ use crate::numerics::special::logistic;
 use crate::options::{ItemModel, ItemModels};
 
 /// The variance of a standard normal over that of the normal which is closest to the logistic.
-const POPULATION_SHARE: f64 = 0.35;
+pub(super) const POPULATION_SHARE: f64 = 0.35;
 
 /// Which items are free. Each has its thresholds, then its log slope, then the logit of its guessing, as far as its
 /// model has them. Graded thresholds are the first and the logs of the gaps, which keeps them in order. An item of a

@@ -10,6 +10,7 @@ mod subsample;
 mod tests;
 mod trajectory;
 mod warm_up;
+mod weak;
 mod worker;
 
 use std::sync::OnceLock;

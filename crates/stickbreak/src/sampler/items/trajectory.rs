@@ -16,6 +16,9 @@ use crate::sampler::tuning::Tuning;
 /// The length of a trajectory, in posterior standard deviations; and with guessing or departures, whose tails are long.
 const DURATION: f64 = 1.7;
 const LONG_DURATION: f64 = 3.0;
+/// Long tails end in places too narrow for the tuned step. So one trajectory in this many takes a third of it, and only
+/// if that diverges too is a place out of reach.
+const CAREFUL_EVERY: u64 = 6;
 
 /// The density that a trajectory follows.
 pub(super) struct Target<'t, 'a> {
@@ -100,8 +103,14 @@ impl ItemWorker<'_> {
 
         let (is_warming, mut gradients, mut after) = (tuning.is_warming(sweep), Vec::new(), before);
         let has_tails = test.prior.test.guessing.is_some() || test.prior.test.dif.is_some();
+        // The last is the number of draws that a divergence stands for.
+        let (pace, counted) = match (has_tails, !is_warming && sweep.is_multiple_of(CAREFUL_EVERY)) {
+            (false, _) => ([DURATION, 1.0], 1),
+            (true, false) => ([LONG_DURATION, 1.0], 0),
+            (true, true) => ([DURATION, 1.0 / 3.0], CAREFUL_EVERY as usize),
+        };
         let transition =
-            own.hamiltonian.transition(&start, if has_tails { LONG_DURATION } else { DURATION }, random, |point| {
+            own.hamiltonian.transition(&start, pace, random, |point| {
                 after = match &mut thinned {
                     Some(thinned) => target.evaluate(point, thinned) + tilt(point, &own.control.variate),
                     None => target.evaluate(point, parts),
@@ -130,7 +139,9 @@ impl ItemWorker<'_> {
             own.control.adapt(exact_chance, sweep);
             test.adapt(transition.chance, own, sweep);
         } else {
-            state.health.divergences += usize::from(transition.has_diverged);
+            state.health.divergences += counted * usize::from(transition.has_diverged);
         }
+        let given = target.given;
+        self.redraw_weak_item(own, &mut state.populations, (&masses, &given), random);
     }
 }

@@ -78,6 +78,14 @@ fn an_item_that_measures_nothing_gets_a_slope_near_zero() {
 }
 
 #[test]
+fn a_dead_item_with_guessing_is_both_flat_and_too_hard_in_every_chain() {
+    let data = answers(500, |ability| [sound_items(ability), vec![0.45]].concat());
+    let fit = fit(&data, r#"{"model":"3pl","population":"normal","draws":400}"#);
+    let guessing = fit.summary("guessing[9]").unwrap();
+    assert!(guessing.lower < 0.3 && guessing.upper > 0.4 && guessing.rhat < 1.03, "{guessing:?}");
+}
+
+#[test]
 fn anchors_on_another_scale_give_the_same_fit_there() {
     let test = answers(300, sound_items);
     let [plain, moved] = [[0.0, 1.0], [500.0, 100.0]].map(|[centre, unit]| {
