@@ -126,7 +126,8 @@ impl ItemWorker<'_> {
             exact_chance = Some(if ln_ratio.is_nan() { 0.0 } else { ln_ratio.min(0.0).exp() });
             (tuning.is_climbing(sweep) && ln_ratio + end.ln_density > start.ln_density) || accept(random, ln_ratio)
         };
-        if let Some(end) = transition.end.filter(passes) {
+        let (end, given) = (transition.end.filter(passes), target.given);
+        if let Some(end) = end {
             own.position = end.position;
             state
                 .populations
@@ -141,7 +142,6 @@ impl ItemWorker<'_> {
         } else {
             state.health.divergences += counted * usize::from(transition.has_diverged);
         }
-        let given = target.given;
         self.redraw_weak_item(own, &mut state.populations, (&masses, &given), random);
     }
 }
