@@ -109,14 +109,13 @@ impl ItemWorker<'_> {
             (true, false) => ([LONG_DURATION, 1.0], 0),
             (true, true) => ([DURATION, 1.0 / 3.0], CAREFUL_EVERY as usize),
         };
-        let transition =
-            own.hamiltonian.transition(&start, pace, random, |point| {
-                after = match &mut thinned {
-                    Some(thinned) => target.evaluate(point, thinned) + tilt(point, &own.control.variate),
-                    None => target.evaluate(point, parts),
-                };
-                gradients.extend(is_warming.then(|| point.gradient.clone()));
-            });
+        let transition = own.hamiltonian.transition(&start, pace, random, |point| {
+            after = match &mut thinned {
+                Some(thinned) => target.evaluate(point, thinned) + tilt(point, &own.control.variate),
+                None => target.evaluate(point, parts),
+            };
+            gradients.extend(is_warming.then(|| point.gradient.clone()));
+        });
         let mut exact_chance = None;
         let passes = |end: &Point| {
             if !self.is_thinned {
