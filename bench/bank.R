@@ -2,7 +2,7 @@
 # Rscript bank.R STICKBREAK PART [DATA.csv], where PART is
 #   fixed     scores, score table and information at known items of five models, in mirt's own table
 #   speed     the CPU seconds to score a million people, or $PEOPLE, on 25 items
-#   mixed     3PL and GPCM items on DATA.csv, whose columns are all items
+#   mixed     3PL and GPCM items on DATA.csv, whose columns are all items. Binary items named after it cannot be guessed
 #   rating    the rating scale model on DATA.csv, likewise
 suppressMessages(library(mirt))
 args <- commandArgs(TRUE)
@@ -66,18 +66,17 @@ agreement <- function(ours, name, theirs) {
 }
 
 mixed <- function() {
-  is_binary <- sapply(given, max) == 1
+  is_guessed <- sapply(given, max) == 1 & !names(given) %in% args[-(1:3)]
   places <- function(chosen) paste(which(chosen), collapse = ", ")
-  # A density on a mode's scale: mirt's log-normal and beta are those of the slope and the chance themselves.
-  priors <- sprintf("F = 1-%d\nPRIOR = (1-%d, a1, lnorm, 0.5, 1), (%s, g, expbeta, 4, 12)", ncol(given), ncol(given), places(is_binary))
-  theirs <- as.data.frame(coef(fitted(given, mirt.model(priors), ifelse(is_binary, "3PL", "gpcm"), quadpts = 121),
+  priors <- sprintf("F = 1-%d\nPRIOR = (1-%d, a1, lnorm, 0.5, 1), (%s, g, expbeta, 4, 12)", ncol(given), ncol(given), places(is_guessed))
+  theirs <- as.data.frame(coef(fitted(given, mirt.model(priors), ifelse(is_guessed, "3PL", "gpcm"), quadpts = 121),
                                IRTpars = TRUE, simplify = TRUE)$items)
   write.csv(given, "people.csv", row.names = FALSE)
-  run("irt", "people.csv", "--model", paste0("gpcm,3pl:", paste(names(given)[is_binary], collapse = ",")), "--seed", 1,
+  run("irt", "people.csv", "--model", paste0("gpcm,3pl:", paste(names(given)[is_guessed], collapse = ",")), "--seed", 1,
       "--population", "normal", "--identify", "ability", "--slope-prior", "0.5,1", "--difficulty-prior", "0,100", "--out", "run")
   ours <- read.csv("run/items.csv")
   agreement(ours, "discrimination", theirs$a)
-  agreement(ours, "threshold_1", ifelse(is_binary, theirs$b, theirs$b1))
+  agreement(ours, "threshold_1", ifelse(is.na(theirs$b1), theirs$b, theirs$b1))
   agreement(ours, "threshold_2", theirs$b2)
   agreement(ours, "guessing", theirs$g)
 }
