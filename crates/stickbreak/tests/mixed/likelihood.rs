@@ -113,8 +113,7 @@ fn the_sampler_and_the_scorer_have_one_likelihood() {
         let scorer = fit.scorer(fit.data()).unwrap();
         for (draw, kept) in fit.thinned(20).iter().zip(fit.draws_of("log_likelihood").unwrap()) {
             let sum: f64 = scorer.ln_likelihoods(draw).iter().sum();
-            // The sampler's quick rule for narrow kernels may miss each outlying count by 1e-4.
-            assert!((sum - kept).abs() < 1e-3, "{case:?}: {kept} against {sum}");
+            assert!((sum - kept).abs() < 1e-4, "{case:?}: {kept} against {sum}");
         }
     }
 }

@@ -16,18 +16,21 @@ const MOST_RUNGS: usize = 128;
 const NEGLIGIBLE: f64 = 1e-9;
 /// The nodes end where the integrand is this share of its sum.
 const LAST_NODE: f64 = 1e-9;
+const OUTERMOST_SHARE: f64 = 0.004;
 
-/// Across a narrow kernel a curve is nearly a polynomial, and the Gauss-Hermite rule needs no search for a mode. Its
-/// error is about 1e-7 near the curve's peak, and on a steep side 1e-4 of a likelihood that has fallen by e^6.
+/// Across a narrow kernel a curve is nearly a polynomial, and the Gauss-Hermite rule needs no search for a mode. On
+/// a steep side the outermost nodes come to carry the sum, and the rule is refused before its error reaches 1e-6.
 #[inline(always)]
-fn under_narrow<S: Simd>(curve: &impl Curve, centre: Vector<S>, sd: Vector<S>) -> Vector<S> {
-    let mut total = splat(sd.simd, 0.0);
+fn under_narrow<S: Simd>(curve: &impl Curve, centre: Vector<S>, sd: Vector<S>) -> Option<Vector<S>> {
+    let [mut total, mut outermost] = [splat(sd.simd, 0.0); 2];
     for [node, weight] in HERMITE {
+        outermost = splat(sd.simd, 0.0);
         for offset in [centre - sd * node, centre + sd * node] {
-            total += exp(curve.ln_likelihood(offset, exp(offset))) * weight;
+            outermost += exp(curve.ln_likelihood(offset, exp(offset))) * weight;
         }
+        total += outermost;
     }
-    total
+    ((outermost - total * OUTERMOST_SHARE).reduce_max() < NEGLIGIBLE).then_some(total)
 }
 
 /// Eight curves.
@@ -78,7 +81,7 @@ impl Ladder {
     pub fn integral<S: Simd>(&self, curve: &impl Curve, setting: Setting<S>) -> Option<Vector<S>> {
         let (Setting { rough, mean, variance, .. }, simd) = (setting, setting.rough.simd);
         if variance.reduce_min() > 0.0 && (variance * self.sharpest.load(simd)).reduce_max() < 1.0 {
-            return Some(under_narrow(curve, mean - rough, variance.sqrt()));
+            return under_narrow(curve, mean - rough, variance.sqrt());
         }
         let (spacing, distance, precision) = (self.spacing.load(simd), rough - mean, splat(simd, 1.0) / variance);
         let exponent = distance * distance * precision * -0.5;
