@@ -16,7 +16,7 @@ const MOST_RUNGS: usize = 128;
 const NEGLIGIBLE: f64 = 1e-9;
 /// The nodes end where the integrand is this share of its sum.
 const LAST_NODE: f64 = 1e-9;
-const OUTERMOST_SHARE: f64 = 0.004;
+const OUTERMOST_SHARE: f64 = 0.015;
 
 /// Across a narrow kernel a curve is nearly a polynomial, and the Gauss-Hermite rule needs no search for a mode. On
 /// a steep side the outermost nodes come to carry the sum, and the rule is refused before its error reaches 1e-6.
