@@ -104,7 +104,8 @@ impl Results {
 
     pub(crate) fn page(&self, run: &Run) -> Page {
         let mut page = self.report(run).page();
-        stickbreak_report::assessment::add(&mut page, &run.fit, |name| self.table(name));
+        let theta = run.unit_options.trait_name.as_deref().unwrap_or(run.fit.words().theta);
+        stickbreak_report::assessment::add(&mut page, &run.fit, theta, |name| self.table(name));
         page.findings.extend(self.reliances.iter().map(ToString::to_string));
         page.warnings.extend(self.cautions(run).iter().map(Message::to_string));
         page

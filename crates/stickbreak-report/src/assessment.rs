@@ -3,7 +3,7 @@
 use stickbreak::Record;
 use stickbreak::posterior::dif::{NEGLIGIBLE, SURE};
 use stickbreak::table::Table;
-use stickbreak::words::{count, estimate, number};
+use stickbreak::words::{capitalised, count, estimate, number};
 
 use crate::figure::colour;
 use crate::{Axis, Block, Figure, Layer, Page, Section};
@@ -13,11 +13,11 @@ const MOST_DRAWN: usize = 60;
 const MOST_NAMED: usize = 5;
 
 /// Adds to the page of a test whatever its tables allow: `whole_density`, `dif`, `dif_totals`, `weighted` and
-/// `weighted_density`.
-pub fn add<'t>(page: &mut Page, fit: &Record, table: impl Fn(&str) -> Option<&'t Table>) {
+/// `weighted_density`. `theta` names the trait.
+pub fn add<'t>(page: &mut Page, fit: &Record, theta: &str, table: impl Fn(&str) -> Option<&'t Table>) {
     let (mut sections, mut methods) = (Vec::new(), Vec::new());
     if let Some(density) = table("whole_density") {
-        sections.push(Section { title: "The whole population".into(), blocks: vec![whole(density).into()] });
+        sections.push(Section { title: "The whole population".into(), blocks: vec![whole(density, theta).into()] });
     }
     if let Some((items, totals)) = table("dif").zip(table("dif_totals")) {
         page.findings.push(dif_finding(items, totals));
@@ -47,7 +47,7 @@ pub fn add<'t>(page: &mut Page, fit: &Record, table: impl Fn(&str) -> Option<&'t
             ));
         }
         let blocks = vec![
-            weighted(density).into(),
+            weighted(density, theta).into(),
             Block::Table("Weighted statistics, with their standard errors".into(), statistics.clone()),
         ];
         sections.push(Section { title: "The surveyed population".into(), blocks });
@@ -135,7 +135,7 @@ fn departures(items: &Table) -> Figure {
     };
     Figure::new("dif", "How much harder each item is than it should be", data)
         .caption(format!(
-            "Shifts with 95% intervals, for people of equal ability. An item may also be flagged for its slope.{part}"
+            "Shifts with 95% intervals, for people who are level on the test. An item may also be flagged for its slope.{part}"
         ))
         .axes(Axis::new("Shift, in logits").rule(0.0), Axis::named(rows.iter().map(|&row| labels[row].clone())))
         .layer(Layer::intervals(["lower", "row"], ["upper", "row"]))
@@ -143,19 +143,19 @@ fn departures(items: &Table) -> Figure {
         .layer(Layer::points("flagged_shift", "row").colour(colour::CONTRAST).size(8.0).label("Flagged"))
 }
 
-fn whole(density: &Table) -> Figure {
-    Figure::new("whole_density", "The distribution of ability, covariates included", density.clone())
+fn whole(density: &Table, theta: &str) -> Figure {
+    Figure::new("whole_density", format!("The distribution of {theta}, covariates included"), density.clone())
         .caption("The first density of this page is that of people with the average covariates. This one is of everyone, and so is wider.")
-        .axes("Ability", Axis::new("Density").rule(0.0))
+        .axes(capitalised(theta), Axis::new("Density").rule(0.0))
         .layer(Layer::line("theta", "mean").label("Estimate"))
         .layer(Layer::band("theta", "lower", "upper").label("95% band"))
 }
 
-fn weighted(density: &Table) -> Figure {
+fn weighted(density: &Table, theta: &str) -> Figure {
     let places = reals(density, "theta");
-    Figure::new("weighted_density", "The distribution of ability, with and without the weights", density.clone())
+    Figure::new("weighted_density", format!("The distribution of {theta}, with and without the weights"), density.clone())
         .caption("Both are of the plausible values. The bars describe the surveyed population, and the line the people who were tested.")
-        .axes("Ability", Axis::new("Density").rule(0.0))
+        .axes(capitalised(theta), Axis::new("Density").rule(0.0))
         .layer(Layer::bars("theta", "weighted", 0.94 * (places[1] - places[0])).opacity(0.55).label("Weighted"))
         .layer(Layer::line("theta", "unweighted").colour(colour::CONTRAST).label("Unweighted"))
 }

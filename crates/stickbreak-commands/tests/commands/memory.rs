@@ -39,11 +39,10 @@ fn a_fit_survives_as_bytes_and_as_a_folder() {
     let (folder, context) = (tempfile::tempdir().unwrap(), lending(&()).with_run("fit", run.clone()));
     call(json!({"command": "summary", "run": "fit", "out": folder.path()}), &context);
     let opened = call(json!({"command": "summary", "run": folder.path()}), &context);
-    assert_eq!(opened.table("units"), short.table("units"));
-    assert_eq!(
-        call(json!({"command": "score", "run": "fit", "file": "data"}), &context).table("units"),
-        short.table("units")
-    );
+    // As text, since a missing number does not equal itself.
+    let units = |outcome: &Outcome| format!("{:?}", outcome.table("units").unwrap());
+    assert_eq!(units(&opened), units(&short));
+    assert_eq!(units(&call(json!({"command": "score", "run": "fit", "file": "data"}), &context)), units(&short));
 
     let bytes = run.to_bytes().unwrap();
     for length in [0, 9, bytes.len() / 2, bytes.len() - 1] {

@@ -122,7 +122,7 @@ fn pairs(table: &Table) -> Figure {
     let diagonal = (0..=ends).map(|row| [least, most].get(row).copied().unwrap_or(f64::NAN));
     Figure::new("check_pairs", "Pairs of items", data.with_numbers("diagonal", diagonal))
         .caption(format!(
-            "Each point is the odds ratio of one pair. A pair far above the line shares more than ability, such as a \
+            "Each point is the odds ratio of one pair. A pair far above the line shares more than the trait, such as a \
              passage or a copied answer.{note}"
         ))
         .axes(Axis::new("Expected odds ratio").log(), Axis::new("Observed odds ratio").log())

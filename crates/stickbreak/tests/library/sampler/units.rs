@@ -155,7 +155,8 @@ fn equal_responses_get_equal_estimates_and_no_answers_get_the_population() {
 #[test]
 fn scores_density_quantiles_and_items_share_one_scale() {
     // Steep items and a far centre make the reported scale very unlike the model's.
-    let (simulated, random) = (options(r#"{"model":"2pl"}"#), &mut stream(3, &[]));
+    // The default prior would give difficulties so far out that the answers say nothing of their sum.
+    let (simulated, random) = (options(r#"{"model":"2pl","difficulty_prior":[0,3]}"#), &mut stream(3, &[]));
     let mut world = World::draw(&simulated, [1.0, 1e-9, 1e4, 1e4], &[2; 20], 1_500, random);
     world.items.iter_mut().for_each(|item| item.discrimination = 2.0 + uniform(random));
     let fit = fit(&world.responses(ItemModel::TwoPl, 0.0, random), r#"{"model":"2pl","scale":"items","draws":300}"#);
