@@ -146,7 +146,7 @@ fn departures(items: &Table) -> Figure {
 fn whole(density: &Table, theta: &str) -> Figure {
     Figure::new("whole_density", format!("The distribution of {theta}, covariates included"), density.clone())
         .caption("The first density of this page is that of people with the average covariates. This one is of everyone, and so is wider.")
-        .axes(capitalised(theta), Axis::new("Density").rule(0.0))
+        .axes(Axis::new(capitalised(theta)), Axis::new("Density").rule(0.0))
         .layer(Layer::line("theta", "mean").label("Estimate"))
         .layer(Layer::band("theta", "lower", "upper").label("95% band"))
 }
@@ -155,7 +155,7 @@ fn weighted(density: &Table, theta: &str) -> Figure {
     let places = reals(density, "theta");
     Figure::new("weighted_density", format!("The distribution of {theta}, with and without the weights"), density.clone())
         .caption("Both are of the plausible values. The bars describe the surveyed population, and the line the people who were tested.")
-        .axes(capitalised(theta), Axis::new("Density").rule(0.0))
+        .axes(Axis::new(capitalised(theta)), Axis::new("Density").rule(0.0))
         .layer(Layer::bars("theta", "weighted", 0.94 * (places[1] - places[0])).opacity(0.55).label("Weighted"))
         .layer(Layer::line("theta", "unweighted").colour(colour::CONTRAST).label("Unweighted"))
 }
