@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from distributed import Client
 
-__all__ = ["prior", "elicit", "irt", "effects", "density", "score", "resume", "summary", "report", "sensitivity",
-    "simulate", "study"]
+__all__ = ["prior", "elicit", "irt", "effects", "mixed", "density", "score", "resume", "summary", "report",
+    "sensitivity", "simulate", "study"]
 
 
 def prior(
@@ -248,7 +248,8 @@ def irt(
     key: Data | None = None,
     categories: Codes | None = None,
     reverse: Names | None = None,
-    model: Literal["rasch", "2pl", "3pl", "pcm", "gpcm", "grm", "rsm"] | None = None,
+    model: Data | None = None,
+    trait: str | None = None,
     scale: Notation | None = None,
     identify: Literal["items", "draws", "ability"] | None = None,
     difficulty_prior: Numbers | None = None,
@@ -298,7 +299,7 @@ def irt(
     draws: int | None = None,
     max_draws: int | None = None,
     threads: int | None = None,
-    cut: float | None = None,
+    cut: float | Numbers | None = None,
     top: float | None = None,
     plausible_values: int | None = None,
     out: Path | None = None,
@@ -339,14 +340,9 @@ def irt(
         categories: Every item's codes or labels, from lowest to highest (default: `(0, 1)`, or found from the
             data).
         reverse: Items whose codes run the other way: names, or patterns with * and ?.
-        model: The item model (default: `"rasch"`).
-            `"rasch"`: Right or wrong, with a difficulty.
-            `"2pl"`: Right or wrong, with a difficulty and a slope.
-            `"3pl"`: Right or wrong, with a difficulty, a slope and a chance of guessing.
-            `"pcm"`: Ordered categories: partial credit.
-            `"gpcm"`: Ordered categories: generalised partial credit.
-            `"grm"`: Ordered categories: graded response.
-            `"rsm"`: Ordered categories: rating scale, whose items share their steps.
+        model: The item model: rasch, 2pl, 3pl, pcm, rsm, gpcm or grm. Or one for each set of items, as in
+            3pl:MC*,gpcm:CR*, or a table of item and model (default: rasch).
+        trait: What the test measures, for the report (default: ability).
         scale: The reported scale: standard, items, or the population's MEAN,SD (default: items for rasch and pcm,
             else standard).
         identify: What fixes the scale in the model (default: items for rasch and pcm, draws for the others).
@@ -361,7 +357,7 @@ def irt(
         guessing_prior: Beta prior on each chance of guessing (default: `(4, 12)`). Give `(a, b)`.
         guessing: Fix each chance of guessing at this value.
         dif: Let items differ between groups, and anchored items drift from their known values.
-        anchor: A table of items whose parameters are known, such as an earlier run's items.csv.
+        anchor: Items whose parameters are known: an earlier run, its items.csv, or a table from mirt or TAM.
         group: Give each level of this column a population of its own. Give its name, its position or its values.
         covariates: Regress ability on these terms, as on the right side of an R formula.
         sampling_weights: The column of a survey's weights. Give its name, its position or its values.
@@ -429,8 +425,8 @@ def irt(
         draws: Draws per chain (default: until converged).
         max_draws: Draws per chain after which a run that has not converged gives up (default: 20000).
         threads: Threads (default: one per core). The draws do not depend on it.
-        cut: Give each unit's chance of lying above this value, and the share of the population that does (default:
-            0).
+        cut: Give each unit's chance of lying above this value, and the share of the population that does. Several
+            values make bands (default: 0, or the mean of the scale).
         top: Give each unit's chance of being in this top percentage of the units (default: 10).
         plausible_values: Plausible values to draw for each unit (default: 0).
         out: The run folder.
@@ -511,7 +507,7 @@ def effects(
     draws: int | None = None,
     max_draws: int | None = None,
     threads: int | None = None,
-    cut: float | None = None,
+    cut: float | Numbers | None = None,
     top: float | None = None,
     plausible_values: int | None = None,
     out: Path | None = None,
@@ -640,8 +636,8 @@ def effects(
         draws: Draws per chain (default: until converged).
         max_draws: Draws per chain after which a run that has not converged gives up (default: 20000).
         threads: Threads (default: one per core). The draws do not depend on it.
-        cut: Give each unit's chance of lying above this value, and the share of the population that does (default:
-            0).
+        cut: Give each unit's chance of lying above this value, and the share of the population that does. Several
+            values make bands (default: 0, or the mean of the scale).
         top: Give each unit's chance of being in this top percentage of the units (default: 10).
         plausible_values: Plausible values to draw for each unit (default: 0).
         out: The run folder.
@@ -667,6 +663,183 @@ def effects(
             "upper", "correlation", "sample_size", "group", "unit"],
         "columns": ["arms", "cells"],
         "formula": ["covariates"],
+        "table": ["data"],
+    })
+
+
+def mixed(
+    data: Data,
+    formula: Terms,
+    *,
+    family: Literal["gaussian", "binomial", "poisson"] | None = None,
+    residual_by: Column | None = None,
+    id: Column | None = None,
+    missing: Codes | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    coefficient_prior: Numbers | None = None,
+    heterogeneity_prior: float | None = None,
+    population: Literal["dpm", "normal", "dp", "mfm"] | None = None,
+    base: Numbers | None = None,
+    finite_mixture: float | None = None,
+    components: Literal["geometric", "poisson"] | None = None,
+    dirichlet: float | None = None,
+    alpha: float | None = None,
+    alpha_prior: Prior | AlphaPrior | None = None,
+    clusters: float | None = None,
+    variance: float | None = None,
+    cv: float | None = None,
+    confidence: Literal["low", "medium", "high"] | None = None,
+    between: Numbers | None = None,
+    coverage: float | None = None,
+    pmf: float | Numbers | None = None,
+    chi_square: float | None = None,
+    uniform: int | None = None,
+    rule: Literal["two-statements", "size-independent"] | None = None,
+    p_one: float | None = None,
+    p_many: Numbers | None = None,
+    p_alpha: Numbers | None = None,
+    p_weight: Numbers | None = None,
+    method: Literal["moments", "closed-form", "fixed", "kl", "statements"] | None = None,
+    at_most: float | None = None,
+    aim: float | None = None,
+    aim_quantile: Numbers | None = None,
+    aim_mean: float | None = None,
+    lambda_: float | None = None,
+    tolerate: float | None = None,
+    threshold: float | None = None,
+    weight: Literal["largest", "first"] | None = None,
+    chains: int | None = None,
+    seed: int | None = None,
+    draws: int | None = None,
+    max_draws: int | None = None,
+    threads: int | None = None,
+    cut: float | Numbers | None = None,
+    top: float | None = None,
+    plausible_values: int | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    transform: Literal["exp", "logistic", "tanh", "none"] | None = None,
+    level: float | None = None,
+    order: Literal["input", "effect", "precision"] | None = None,
+    unit_draws: int | None = None,
+    co_clustering: bool = False,
+    prior: Prior | None = None,
+    progress: bool | None = None,
+) -> Fit:
+    """Fit a mixed model or a multisite trial to a row for each person or visit.
+
+    The formula may come first and the data second, as in lme4.
+
+    Args:
+        data: A data frame, an array, a dictionary of columns, or the path of a file.
+        formula: The model in lme4's notation, with one term that varies by unit: (1 | patient), or (0 + treated |
+            site).
+        family: The law of the outcome (default: gaussian).
+            `"gaussian"`: Normal about the predictor.
+            `"binomial"`: Events out of trials, or a binary outcome; the predictor is the log odds.
+            `"poisson"`: Counts; the predictor is the log rate.
+        residual_by: Give a Gaussian outcome a residual spread for each level of this column, such as a trial's
+            arms. Give its name, its position or its values.
+        id: The column that identifies each unit, or several with commas between them (default: recognised by its
+            name). Give its name, its position or its values.
+        missing: Codes that mean no value, beside an empty cell, NA, NaN and a full stop.
+        decimal: The decimal mark, where numbers such as 1,234 leave it in doubt.
+            `"point"`: 1.5.
+            `"comma"`: 1,5.
+        sheet: The sheet of a workbook that has several.
+        delimiter: The character between cells, "tab", or "space" for any run of spaces (default: detected).
+        encoding: The text's encoding, such as windows-1252 (default: detected).
+        coefficient_prior: One normal prior for every coefficient, in the data's units (default: wide, and scaled to
+            each covariate). Give `(mean, variance)`.
+        heterogeneity_prior: The scale of a half-normal prior on the population's spread (default: wide, and scaled
+            to the data).
+        population: The family of the population (default: `"dpm"`).
+            `"dpm"`: A Dirichlet-process mixture of normals.
+            `"normal"`: One normal.
+            `"dp"`: A Dirichlet process: the units of a cluster share one exact value (effects only).
+            `"mfm"`: A mixture of normals with a prior on their number.
+        base: A fixed base measure, normal times inverse gamma, in the data's units. Give `(mean, variance, shape,
+            scale)`.
+        finite_mixture: With population mfm, the prior mean of the number of components (default: 3, or as clusters
+            implies).
+        components: The prior on that number (default: geometric).
+            `"geometric"`: Geometric on 1, 2, ...
+            `"poisson"`: One more than a Poisson.
+        dirichlet: The parameter of the components' symmetric Dirichlet weights (default: 1).
+        alpha: A fixed alpha.
+        alpha_prior: `(shape, rate)` of a Gamma, `"stirling-gamma:A,B"` or `"jeffreys"` (default: `(1, 3)`).
+        clusters: The number of clusters that you expect among the units.
+        variance: The variance of that number.
+        cv: Its coefficient of variation, instead.
+        confidence: How sure you are of it, instead (default: medium).
+            `"low"`: The variance is 5 (mean - 1).
+            `"medium"`: The variance is 2.5 (mean - 1).
+            `"high"`: The variance is 1.5 (mean - 1).
+        between: An interval for the number of clusters, both ends included. Give `(low, high)`.
+        coverage: The chance of that interval (default: 0.8).
+        pmf: The chances of 1, 2, 3, ... clusters.
+        chi_square: The number of clusters is like a chi-square with these degrees of freedom.
+        uniform: Every number of clusters up to this one is as likely.
+        rule: A published rule.
+            `"two-statements"`: P(K = 1) = 0.34 and P(K >= 2 ln J) = 0.15 (Murugiah and Sweeting).
+            `"size-independent"`: Alpha is as likely to lie under 1, from 1 to 2, or over 2 (Vicentini and Jermyn).
+        p_one: The chance of one cluster, for the two-statements rule (default: 0.34).
+        p_many: The chance of at least K clusters, for the two-statements rule (default: 2 ln J and 0.15). Give `(k,
+            p)`.
+        p_alpha: The chances of alpha under 1 and from 1 to 2, for the size-independent rule (default: a third
+            each). Give `(p1, p2)`.
+        p_weight: The chances that the weight exceeds each of two thresholds, as the whole belief. Give `(t1, p1,
+            t2, p2)`.
+        method: How to fit the belief (default: moments for a mean, kl for a distribution, statements otherwise).
+            `"moments"`: The Gamma that gives the count exactly this mean and variance.
+            `"closed-form"`: The Gamma from a closed-form approximation to those moments.
+            `"fixed"`: The fixed alpha that gives the count this mean.
+            `"kl"`: The Gamma whose count is nearest to the belief in Kullback-Leibler divergence.
+            `"statements"`: The Gamma that makes two statements exactly true.
+        at_most: A bound on the chance that the weight exceeds the threshold.
+        aim: A value for that chance, to trade off against the count.
+        aim_quantile: A value for a quantile of the weight, to trade off against the count. Give `(level, value)`.
+        aim_mean: A value for the mean of the weight, to trade off against the count.
+        lambda_: The count's share of the trade-off, above 0 and at most 1 (default: the largest that meets
+            `tolerate`).
+        tolerate: What the aimed-at value may be at most, when lambda is to be chosen (default: 0.4).
+        threshold: The share of the population past which a cluster dominates (default: 0.5).
+        weight: The weight that is bounded or aimed at (default: largest).
+            `"largest"`: The biggest of all the sticks.
+            `"first"`: The first stick: the weight of the cluster that a random unit belongs to.
+        chains: Chains (default: 4).
+        seed: The seed (default: fresh, and recorded).
+        draws: Draws per chain (default: until converged).
+        max_draws: Draws per chain after which a run that has not converged gives up (default: 20000).
+        threads: Threads (default: one per core). The draws do not depend on it.
+        cut: Give each unit's chance of lying above this value, and the share of the population that does. Several
+            values make bands (default: 0, or the mean of the scale).
+        top: Give each unit's chance of being in this top percentage of the units (default: 10).
+        plausible_values: Plausible values to draw for each unit (default: 0).
+        out: The run folder.
+        force: Replace an earlier run in that folder.
+        transform: The scale of the summary, the figures and the cut (default: the natural one, where the measure is
+            known).
+            `"exp"`: From logs to ratios or rates.
+            `"logistic"`: From log odds to proportions.
+            `"tanh"`: From Fisher's z to correlations.
+            `"none"`: The scale that is modelled.
+        level: The level of the intervals (default: 95).
+        order: The order of the forest plot (default: input).
+            `"input"`: As in the table.
+            `"effect"`: From the lowest posterior mean.
+            `"precision"`: From the most precise.
+        unit_draws: Joint draws of every unit's effect to keep in the table unit_draws (default: 0).
+        co_clustering: Work out which units cluster together.
+        prior: A prior that was elicited or described earlier, in place of `alpha_prior`.
+        progress: Whether to show progress (default: in an interactive session).
+    """
+    return run_fit("mixed", locals(), {
+        "column": ["residual_by", "id"],
+        "formula": ["formula"],
         "table": ["data"],
     })
 
@@ -717,7 +890,7 @@ def density(
     draws: int | None = None,
     max_draws: int | None = None,
     threads: int | None = None,
-    cut: float | None = None,
+    cut: float | Numbers | None = None,
     top: float | None = None,
     plausible_values: int | None = None,
     out: Path | None = None,
@@ -802,8 +975,8 @@ def density(
         draws: Draws per chain (default: until converged).
         max_draws: Draws per chain after which a run that has not converged gives up (default: 20000).
         threads: Threads (default: one per core). The draws do not depend on it.
-        cut: Give each unit's chance of lying above this value, and the share of the population that does (default:
-            0).
+        cut: Give each unit's chance of lying above this value, and the share of the population that does. Several
+            values make bands (default: 0, or the mean of the scale).
         top: Give each unit's chance of being in this top percentage of the units (default: 10).
         plausible_values: Plausible values to draw for each unit (default: 0).
         out: The run folder.
@@ -836,6 +1009,13 @@ def score(
     response_column: Column | None = None,
     repeats: Literal["first", "last"] | None = None,
     conditioned: bool = False,
+    scale: Notation | None = None,
+    model: Data | None = None,
+    reference: Numbers | None = None,
+    key: Data | None = None,
+    categories: Codes | None = None,
+    reverse: Names | None = None,
+    score_table: Path | None = None,
     estimate: Column | None = None,
     se: Column | None = None,
     vi: Column | None = None,
@@ -852,13 +1032,13 @@ def score(
     correlation: Column | None = None,
     sample_size: Column | None = None,
     column: Column | None = None,
-    cut: float | None = None,
+    cut: float | Numbers | None = None,
     top: float | None = None,
     plausible_values: int | None = None,
     out: Path | None = None,
     force: bool = False,
 ) -> "pd.DataFrame":
-    """Estimate new units under the posterior of a run.
+    """Estimate new units under the posterior of a run, or score people from a bank of items.
 
     The new units do not change the posterior. Items are matched by name.
 
@@ -889,6 +1069,15 @@ def score(
             `"last"`: The one nearest the bottom.
         conditioned: Score people given their group and covariates, as a survey would (default: from their answers
             alone).
+        scale: Another reported scale: standard, items, or the MEAN,SD of the run's population or of the reference.
+        model: The model of the bank's items, or one for each set of them (default: as the bank shows).
+        reference: The normal population behind the scores, on the bank's scale (default: `(0, 1)`). With a run, use
+            its items as a bank. Give `(mean, sd)`.
+        key: The right answers to raw responses: in the items' order, by item, as a table or a file.
+        categories: The items' codes or labels, from lowest to highest (default: the bank's, or from 0 or 1 as the
+            answers show).
+        reverse: Items whose codes run the other way: names, or patterns with * and ?.
+        score_table: Also write the table from total score to scale score, as CSV.
         estimate: The column of estimates (default: yi, TE, estimate, tau_hat, tau, effect or y). Give its name, its
             position or its values.
         se: The column of standard errors (default: sei, se, seTE, std.error or, beside y, sigma). Give its name,
@@ -921,8 +1110,8 @@ def score(
             its values.
         sample_size: The column of their sample sizes (default: ni or n). Give its name, its position or its values.
         column: The column of values. Give its name, its position or its values.
-        cut: Give each unit's chance of lying above this value, and the share of the population that does (default:
-            0).
+        cut: Give each unit's chance of lying above this value, and the share of the population that does. Several
+            values make bands (default: 0, or the mean of the scale).
         top: Give each unit's chance of being in this top percentage of the units (default: 10).
         plausible_values: Plausible values to draw for each unit (default: 0).
         out: The CSV file to write.
@@ -931,7 +1120,7 @@ def score(
     return run_scores("score", locals(), {
         "column": ["id", "frequency", "item_column", "response_column", "estimate", "se", "vi", "events", "trials",
             "exposure", "expected", "offset", "lower", "upper", "correlation", "sample_size", "column"],
-        "columns": ["items", "exclude", "arms", "cells"],
+        "columns": ["items", "exclude", "reverse", "arms", "cells"],
         "table": ["data"],
     })
 
@@ -966,9 +1155,11 @@ def resume(
 def summary(
     fit: Fit | Path,
     *,
-    cut: float | None = None,
+    cut: float | Numbers | None = None,
     top: float | None = None,
     plausible_values: int | None = None,
+    scale: Notation | None = None,
+    trait: str | None = None,
     transform: Literal["exp", "logistic", "tanh", "none"] | None = None,
     level: float | None = None,
     order: Literal["input", "effect", "precision"] | None = None,
@@ -980,10 +1171,13 @@ def summary(
 
     Args:
         fit: A fit, or the path of a run folder.
-        cut: Give each unit's chance of lying above this value, and the share of the population that does (default:
-            0).
+        cut: Give each unit's chance of lying above this value, and the share of the population that does. Several
+            values make bands (default: 0, or the mean of the scale).
         top: Give each unit's chance of being in this top percentage of the units (default: 10).
         plausible_values: Plausible values to draw for each unit (default: 0).
+        scale: For a test, another reported scale: standard, items, or the population's MEAN,SD. Cuts that you give
+            are on it.
+        trait: What the test measures, for the report.
         transform: The scale of the summary, the figures and the cut (default: the natural one, where the measure is
             known).
             `"exp"`: From logs to ratios or rates.
@@ -1007,6 +1201,7 @@ def report(
     out: Path | None = None,
     *,
     figures: Path | None = None,
+    item: Names | None = None,
     force: bool = False,
 ) -> None:
     """Write the HTML report of a run again, or its figures as SVG.
@@ -1017,15 +1212,20 @@ def report(
         fit: A fit, or the path of a run folder.
         out: The HTML file to write.
         figures: Also save each figure as SVG, and its data as CSV, in this folder.
+        item: Show only these items of a test, each with its curves, information and fit: names, or patterns with *
+            and ?.
         force: Replace those files if they exist.
     """
-    return run_report("report", locals(), {})
+    return run_report("report", locals(), {
+        "columns": ["item"],
+    })
 
 
 def sensitivity(
     fit: Fit | Path,
     versus: Versus | None = None,
     *,
+    distance: float | None = None,
     refit: Literal["auto", "always", "never"] | None = None,
     threads: int | None = None,
     out: Path | None = None,
@@ -1063,14 +1263,16 @@ def sensitivity(
 
     Args:
         fit: A fit, or the path of a run folder.
-        versus: A prior to try, written as for `alpha_prior` or as fixed:ALPHA. One or a list (default: `(1, 10)`
-            `(1, 3)` `(1, 1)` and `(2, 1)`).
+        versus: A prior to try: as for `alpha_prior`, fixed:ALPHA, mfm:MEAN, pitman-yor:DISCOUNT, or base, spread,
+            items or coefficients with :POWER. One or a list (default: some of each).
+        distance: The most by which the log density of a stick's breaks may differ, in the worst case (default:
+            0.25).
         refit: When to run the sampler again (default: `"auto"`).
             `"auto"`: When the weights cannot be trusted.
             `"always"`: For every prior.
             `"never"`: For none.
         threads: Threads (default: one per core).
-        out: Write the tables into this folder.
+        out: Write the tables, a figure and a page into this folder.
         force: Replace those files if they exist.
         alpha: A fixed alpha.
         alpha_prior: `(shape, rate)` of a Gamma, `"stirling-gamma:A,B"` or `"jeffreys"` (default: `(1, 3)`).
@@ -1119,7 +1321,7 @@ def sensitivity(
 
 
 def simulate(
-    kind: Literal["irt", "effects"] | None = None,
+    kind: Literal["irt", "effects", "mixed"] | None = None,
     *,
     units: int | None = None,
     shape: Notation | None = None,
@@ -1128,11 +1330,15 @@ def simulate(
     categories: int | None = None,
     reliability: float | None = None,
     reliability_by: Literal["error", "information"] | None = None,
+    gap: float | None = None,
+    coefficient: float | None = None,
+    shift: float | None = None,
     mean: float | None = None,
     spread: float | None = None,
     site_size: float | None = None,
     size_cv: float | None = None,
     informativeness: float | None = None,
+    family: Literal["gaussian", "binomial", "poisson"] | None = None,
     seed: int | None = None,
     out: Path | None = None,
     force: bool = False,
@@ -1145,6 +1351,7 @@ def simulate(
         kind: What to simulate (default: `"irt"`).
             `"irt"`: People's answers to a test.
             `"effects"`: The estimated effects at the sites of a trial.
+            `"mixed"`: The people at the sites of a trial, a row each.
         units: People or sites (default: 500 people, or 50 sites).
         shape: The population: normal, skewed, skewed-left, bimodal, trimodal, heavy-tailed, uniform, floor,
             ceiling, or mixture:WEIGHT,MEAN,VARIANCE/WEIGHT,MEAN,VARIANCE/... (default: `"normal"`).
@@ -1162,12 +1369,19 @@ def simulate(
         reliability_by: Its definition (default: error).
             `"error"`: From the mean error variance: s2 / (s2 + E(1 / I)).
             `"information"`: From the mean information: s2 E(I) / (s2 E(I) + 1).
+        gap: Make two groups: a standard normal one, and one of the given shape that lies this much higher.
+        coefficient: Add a standard normal covariate with this coefficient.
+        shift: Make every fifth item this many logits harder in the second group.
         mean: The mean effect (default: 0, or a given mixture's own).
         spread: The standard deviation of the effects (default: 0.25, or a given mixture's own).
         site_size: The mean number of people at a site (default: 80).
         size_cv: The coefficient of variation of the sites' sizes (default: 0.5).
         informativeness: The informativeness index to reach, by the spread or, if that is given, by the sites'
             sizes.
+        family: For mixed, the law of the outcome (default: gaussian).
+            `"gaussian"`: Normal about the predictor.
+            `"binomial"`: Events out of trials, or a binary outcome; the predictor is the log odds.
+            `"poisson"`: Counts; the predictor is the log rate.
         seed: The seed (default: fresh, and recorded).
         out: The folder for data.csv, truth.csv, true_items.csv and simulation.json.
         force: Replace those files if they exist.

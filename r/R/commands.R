@@ -26,7 +26,7 @@ sb_elicit <- function(units, clusters = NULL, variance = NULL, cv = NULL, confid
 sb_irt <- function(data, model = NULL, identify = NULL, key = NULL, categories = NULL, reverse = NULL,
                    anchor = NULL, ..., id = NULL, missing = NULL, decimal = NULL, sheet = NULL, delimiter = NULL,
                    encoding = NULL, items = NULL, exclude = NULL, wrong = NULL, frequency = NULL,
-                   item_column = NULL, response_column = NULL, repeats = NULL, scale = NULL,
+                   item_column = NULL, response_column = NULL, repeats = NULL, trait = NULL, scale = NULL,
                    difficulty_prior = NULL, slope_prior = NULL, guessing_prior = NULL, guessing = NULL, dif = FALSE,
                    group = NULL, covariates = NULL, sampling_weights = NULL, replicate_weights = NULL,
                    replicate_factor = NULL, coefficient_prior = NULL, population = NULL, base = NULL,
@@ -60,6 +60,21 @@ sb_effects <- function(data, estimate = NULL, se = NULL, vi = NULL, events = NUL
   run_fit("effects", options)
 }
 
+sb_mixed <- function(data, formula, family = NULL, ..., residual_by = NULL, id = NULL, missing = NULL,
+                     decimal = NULL, sheet = NULL, delimiter = NULL, encoding = NULL, coefficient_prior = NULL,
+                     heterogeneity_prior = NULL, population = NULL, base = NULL, finite_mixture = NULL,
+                     components = NULL, dirichlet = NULL, alpha = NULL, alpha_prior = NULL, clusters = NULL,
+                     variance = NULL, cv = NULL, confidence = NULL, between = NULL, coverage = NULL, pmf = NULL,
+                     chi_square = NULL, uniform = NULL, rule = NULL, p_one = NULL, p_many = NULL, p_alpha = NULL,
+                     p_weight = NULL, method = NULL, at_most = NULL, aim = NULL, aim_quantile = NULL,
+                     aim_mean = NULL, lambda = NULL, tolerate = NULL, threshold = NULL, weight = NULL,
+                     chains = NULL, seed = NULL, draws = NULL, max_draws = NULL, threads = NULL, cut = NULL,
+                     top = NULL, plausible_values = NULL, out = NULL, force = FALSE, transform = NULL, level = NULL,
+                     order = NULL, unit_draws = NULL, co_clustering = FALSE, prior = NULL, progress = interactive()) {
+  options <- arguments("mixed")
+  run_fit("mixed", options)
+}
+
 sb_density <- function(data, column = NULL, id = NULL, ..., missing = NULL, decimal = NULL, sheet = NULL,
                        delimiter = NULL, encoding = NULL, group = NULL, population = NULL, base = NULL,
                        finite_mixture = NULL, components = NULL, dirichlet = NULL, alpha = NULL, alpha_prior = NULL,
@@ -77,10 +92,11 @@ sb_density <- function(data, column = NULL, id = NULL, ..., missing = NULL, deci
 sb_score <- function(fit, data, cut = NULL, top = NULL, plausible_values = NULL, ..., id = NULL, missing = NULL,
                      decimal = NULL, sheet = NULL, delimiter = NULL, encoding = NULL, items = NULL, exclude = NULL,
                      wrong = NULL, frequency = NULL, item_column = NULL, response_column = NULL, repeats = NULL,
-                     conditioned = FALSE, estimate = NULL, se = NULL, vi = NULL, events = NULL, trials = NULL,
-                     exposure = NULL, expected = NULL, offset = NULL, lower = NULL, upper = NULL, measure = NULL,
-                     arms = NULL, cells = NULL, correlation = NULL, sample_size = NULL, column = NULL, out = NULL,
-                     force = FALSE) {
+                     conditioned = FALSE, scale = NULL, model = NULL, reference = NULL, key = NULL,
+                     categories = NULL, reverse = NULL, score_table = NULL, estimate = NULL, se = NULL, vi = NULL,
+                     events = NULL, trials = NULL, exposure = NULL, expected = NULL, offset = NULL, lower = NULL,
+                     upper = NULL, measure = NULL, arms = NULL, cells = NULL, correlation = NULL,
+                     sample_size = NULL, column = NULL, out = NULL, force = FALSE) {
   options <- arguments("score")
   run_scores("score", options)
 }
@@ -92,31 +108,31 @@ sb_resume <- function(fit, draws = NULL, max_draws = NULL, threads = NULL, out =
 }
 
 sb_summary <- function(fit, cut = NULL, top = NULL, plausible_values = NULL, out = NULL, force = FALSE, ...,
-                       transform = NULL, level = NULL, order = NULL, unit_draws = NULL) {
+                       scale = NULL, trait = NULL, transform = NULL, level = NULL, order = NULL, unit_draws = NULL) {
   options <- arguments("summary")
   run_fit("summary", options)
 }
 
-sb_report <- function(x, out = NULL, figures = NULL, force = FALSE) {
+sb_report <- function(x, out = NULL, figures = NULL, force = FALSE, ..., item = NULL) {
   options <- arguments("report")
   run_report("report", options)
 }
 
 sb_sensitivity <- function(fit, versus = NULL, refit = NULL, threads = NULL, out = NULL, force = FALSE, ...,
-                           alpha = NULL, alpha_prior = NULL, clusters = NULL, variance = NULL, cv = NULL,
-                           confidence = NULL, between = NULL, coverage = NULL, pmf = NULL, chi_square = NULL,
-                           uniform = NULL, rule = NULL, p_one = NULL, p_many = NULL, p_alpha = NULL,
-                           p_weight = NULL, method = NULL, at_most = NULL, aim = NULL, aim_quantile = NULL,
-                           aim_mean = NULL, lambda = NULL, tolerate = NULL, threshold = NULL, weight = NULL,
-                           progress = interactive()) {
+                           distance = NULL, alpha = NULL, alpha_prior = NULL, clusters = NULL, variance = NULL,
+                           cv = NULL, confidence = NULL, between = NULL, coverage = NULL, pmf = NULL,
+                           chi_square = NULL, uniform = NULL, rule = NULL, p_one = NULL, p_many = NULL,
+                           p_alpha = NULL, p_weight = NULL, method = NULL, at_most = NULL, aim = NULL,
+                           aim_quantile = NULL, aim_mean = NULL, lambda = NULL, tolerate = NULL, threshold = NULL,
+                           weight = NULL, progress = interactive()) {
   options <- arguments("sensitivity")
   run_result("sensitivity", options)
 }
 
 sb_simulate <- function(kind = NULL, units = NULL, shape = NULL, model = NULL, items = NULL, categories = NULL,
-                        reliability = NULL, ..., reliability_by = NULL, mean = NULL, spread = NULL,
-                        site_size = NULL, size_cv = NULL, informativeness = NULL, seed = NULL, out = NULL,
-                        force = FALSE) {
+                        reliability = NULL, ..., reliability_by = NULL, gap = NULL, coefficient = NULL,
+                        shift = NULL, mean = NULL, spread = NULL, site_size = NULL, size_cv = NULL,
+                        informativeness = NULL, family = NULL, seed = NULL, out = NULL, force = FALSE) {
   options <- arguments("simulate")
   run_result("simulate", options)
 }
@@ -149,6 +165,12 @@ ROLES <- list(
     table = c("data"),
     path = c("out")
   ),
+  mixed = list(
+    column = c("residual_by", "id"),
+    formula = c("formula"),
+    table = c("data"),
+    path = c("out")
+  ),
   density = list(
     column = c("column", "id", "group"),
     table = c("data"),
@@ -157,9 +179,9 @@ ROLES <- list(
   score = list(
     column = c("id", "frequency", "item_column", "response_column", "estimate", "se", "vi", "events", "trials",
       "exposure", "expected", "offset", "lower", "upper", "correlation", "sample_size", "column"),
-    columns = c("items", "exclude", "arms", "cells"),
+    columns = c("items", "exclude", "reverse", "arms", "cells"),
     table = c("data"),
-    path = c("fit", "out")
+    path = c("fit", "score_table", "out")
   ),
   resume = list(
     path = c("fit", "out")
@@ -168,6 +190,7 @@ ROLES <- list(
     path = c("fit", "out")
   ),
   report = list(
+    columns = c("item"),
     path = c("x", "out", "figures")
   ),
   sensitivity = list(

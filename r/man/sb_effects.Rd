@@ -130,7 +130,8 @@ name, bare or quoted, its position, or its values.}
 \item{draws}{Draws per chain (default: until converged).}
 \item{max_draws}{Draws per chain after which a run that has not converged gives up (default: 20000).}
 \item{threads}{Threads (default: one per core). The draws do not depend on it.}
-\item{cut}{Give each unit's chance of lying above this value, and the share of the population that does (default: 0).}
+\item{cut}{Give each unit's chance of lying above this value, and the share of the population that does. Several values make
+bands (default: 0, or the mean of the scale).}
 \item{top}{Give each unit's chance of being in this top percentage of the units (default: 10).}
 \item{plausible_values}{Plausible values to draw for each unit (default: 0).}
 \item{out}{The run folder.}

@@ -11,30 +11,24 @@ sb_irt(data, model = NULL, identify = NULL, key = NULL, categories = NULL,
   reverse = NULL, anchor = NULL, ..., id = NULL, missing = NULL, decimal = NULL,
   sheet = NULL, delimiter = NULL, encoding = NULL, items = NULL, exclude = NULL,
   wrong = NULL, frequency = NULL, item_column = NULL, response_column = NULL,
-  repeats = NULL, scale = NULL, difficulty_prior = NULL, slope_prior = NULL,
-  guessing_prior = NULL, guessing = NULL, dif = FALSE, group = NULL, covariates = NULL,
-  sampling_weights = NULL, replicate_weights = NULL, replicate_factor = NULL,
-  coefficient_prior = NULL, population = NULL, base = NULL, finite_mixture = NULL,
-  components = NULL, dirichlet = NULL, alpha = NULL, alpha_prior = NULL,
-  clusters = NULL, variance = NULL, cv = NULL, confidence = NULL, between = NULL,
-  coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL,
-  p_one = NULL, p_many = NULL, p_alpha = NULL, p_weight = NULL, method = NULL,
-  at_most = NULL, aim = NULL, aim_quantile = NULL, aim_mean = NULL, lambda = NULL,
-  tolerate = NULL, threshold = NULL, weight = NULL, chains = NULL, seed = NULL,
-  draws = NULL, max_draws = NULL, threads = NULL, cut = NULL, top = NULL,
+  repeats = NULL, trait = NULL, scale = NULL, difficulty_prior = NULL,
+  slope_prior = NULL, guessing_prior = NULL, guessing = NULL, dif = FALSE, group = NULL,
+  covariates = NULL, sampling_weights = NULL, replicate_weights = NULL,
+  replicate_factor = NULL, coefficient_prior = NULL, population = NULL, base = NULL,
+  finite_mixture = NULL, components = NULL, dirichlet = NULL, alpha = NULL,
+  alpha_prior = NULL, clusters = NULL, variance = NULL, cv = NULL, confidence = NULL,
+  between = NULL, coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL,
+  rule = NULL, p_one = NULL, p_many = NULL, p_alpha = NULL, p_weight = NULL,
+  method = NULL, at_most = NULL, aim = NULL, aim_quantile = NULL, aim_mean = NULL,
+  lambda = NULL, tolerate = NULL, threshold = NULL, weight = NULL, chains = NULL,
+  seed = NULL, draws = NULL, max_draws = NULL, threads = NULL, cut = NULL, top = NULL,
   plausible_values = NULL, out = NULL, force = FALSE, prior = NULL,
   progress = interactive())
 }
 \arguments{
 \item{data}{A data frame, a matrix, a vector, a named list of columns, or the path of a file.}
-\item{model}{The item model (default: \verb{"rasch"}).\cr
-\verb{"rasch"}: Right or wrong, with a difficulty.\cr
-\verb{"2pl"}: Right or wrong, with a difficulty and a slope.\cr
-\verb{"3pl"}: Right or wrong, with a difficulty, a slope and a chance of guessing.\cr
-\verb{"pcm"}: Ordered categories: partial credit.\cr
-\verb{"gpcm"}: Ordered categories: generalised partial credit.\cr
-\verb{"grm"}: Ordered categories: graded response.\cr
-\verb{"rsm"}: Ordered categories: rating scale, whose items share their steps.}
+\item{model}{The item model: rasch, 2pl, 3pl, pcm, rsm, gpcm or grm. Or one for each set of items, as in 3pl:MC*,gpcm:CR*, or a
+table of item and model (default: rasch).}
 \item{identify}{What fixes the scale in the model (default: items for rasch and pcm, draws for the others).\cr
 \verb{"items"}: Difficulties and log slopes sum to zero in the model.\cr
 \verb{"draws"}: The model is unconstrained, and each draw is rescaled so that difficulties and log slopes sum to
@@ -43,7 +37,7 @@ zero.\cr
 \item{key}{The right answers to raw responses: in the items' order, by item, as a table or a file.}
 \item{categories}{Every item's codes or labels, from lowest to highest (default: \verb{c(0, 1)}, or found from the data).}
 \item{reverse}{Items whose codes run the other way: names, or patterns with * and ?.}
-\item{anchor}{A table of items whose parameters are known, such as an earlier run's items.csv.}
+\item{anchor}{Items whose parameters are known: an earlier run, its items.csv, or a table from mirt or TAM.}
 \item{...}{Nothing. The arguments after these need their whole names.}
 \item{id}{The column that identifies each unit, or several with commas between them (default: recognised by its name). Give
 its name, bare or quoted, its position, or its values.}
@@ -67,6 +61,7 @@ quoted, its position, or its values.}
 \item{repeats}{Which to keep of a person's repeated rows, or of repeated answers to an item (default: stop).\cr
 \verb{"first"}: The one nearest the top of the table.\cr
 \verb{"last"}: The one nearest the bottom.}
+\item{trait}{What the test measures, for the report (default: ability).}
 \item{scale}{The reported scale: standard, items, or the population's MEAN,SD (default: items for rasch and pcm, else standard).}
 \item{difficulty_prior}{Normal prior on each difficulty or threshold (default: nearly flat over the usual range). Give \verb{c(mean,
 variance)}.}
@@ -136,7 +131,8 @@ covariate). Give \verb{c(mean, variance)}.}
 \item{draws}{Draws per chain (default: until converged).}
 \item{max_draws}{Draws per chain after which a run that has not converged gives up (default: 20000).}
 \item{threads}{Threads (default: one per core). The draws do not depend on it.}
-\item{cut}{Give each unit's chance of lying above this value, and the share of the population that does (default: 0).}
+\item{cut}{Give each unit's chance of lying above this value, and the share of the population that does. Several values make
+bands (default: 0, or the mean of the scale).}
 \item{top}{Give each unit's chance of being in this top percentage of the units (default: 10).}
 \item{plausible_values}{Plausible values to draw for each unit (default: 0).}
 \item{out}{The run folder.}

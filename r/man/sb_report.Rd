@@ -7,13 +7,15 @@ Write the HTML report of a run again, or its figures as SVG. The page works offl
 figures and a methods paragraph.
 }
 \usage{
-sb_report(x, out = NULL, figures = NULL, force = FALSE)
+sb_report(x, out = NULL, figures = NULL, force = FALSE, ..., item = NULL)
 }
 \arguments{
 \item{x}{A fit, the path of a run folder, a prior or a study.}
 \item{out}{The HTML file to write. Without it, the page goes to a temporary file and, in an interactive session, is opened.}
 \item{figures}{Also save each figure as SVG, and its data as CSV, in this folder.}
 \item{force}{Replace those files if they exist.}
+\item{...}{Nothing. The arguments after these need their whole names.}
+\item{item}{Show only these items of a test, each with its curves, information and fit: names, or patterns with * and ?.}
 }
 \value{
 The page's path, invisibly.

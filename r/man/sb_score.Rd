@@ -1,24 +1,27 @@
 % Generated from the Rust options by `cargo run --example packages`. Do not edit.
 \name{sb_score}
 \alias{sb_score}
-\title{Estimate new units under the posterior of a run}
+\title{Estimate new units under the posterior of a run, or score people from a bank of items}
 \description{
-Estimate new units under the posterior of a run. The new units do not change the posterior. Items are matched by
-name.
+Estimate new units under the posterior of a run, or score people from a bank of items. The new units do not change
+the posterior. Items are matched by name.
 }
 \usage{
 sb_score(fit, data, cut = NULL, top = NULL, plausible_values = NULL, ..., id = NULL,
   missing = NULL, decimal = NULL, sheet = NULL, delimiter = NULL, encoding = NULL,
   items = NULL, exclude = NULL, wrong = NULL, frequency = NULL, item_column = NULL,
-  response_column = NULL, repeats = NULL, conditioned = FALSE, estimate = NULL,
-  se = NULL, vi = NULL, events = NULL, trials = NULL, exposure = NULL, expected = NULL,
-  offset = NULL, lower = NULL, upper = NULL, measure = NULL, arms = NULL, cells = NULL,
-  correlation = NULL, sample_size = NULL, column = NULL, out = NULL, force = FALSE)
+  response_column = NULL, repeats = NULL, conditioned = FALSE, scale = NULL,
+  model = NULL, reference = NULL, key = NULL, categories = NULL, reverse = NULL,
+  score_table = NULL, estimate = NULL, se = NULL, vi = NULL, events = NULL,
+  trials = NULL, exposure = NULL, expected = NULL, offset = NULL, lower = NULL,
+  upper = NULL, measure = NULL, arms = NULL, cells = NULL, correlation = NULL,
+  sample_size = NULL, column = NULL, out = NULL, force = FALSE)
 }
 \arguments{
 \item{fit}{A fit, or the path of a run folder.}
 \item{data}{A data frame, a matrix, a vector, a named list of columns, or the path of a file.}
-\item{cut}{Give each unit's chance of lying above this value, and the share of the population that does (default: 0).}
+\item{cut}{Give each unit's chance of lying above this value, and the share of the population that does. Several values make
+bands (default: 0, or the mean of the scale).}
 \item{top}{Give each unit's chance of being in this top percentage of the units (default: 10).}
 \item{plausible_values}{Plausible values to draw for each unit (default: 0).}
 \item{...}{Nothing. The arguments after these need their whole names.}
@@ -45,6 +48,14 @@ quoted, its position, or its values.}
 \verb{"first"}: The one nearest the top of the table.\cr
 \verb{"last"}: The one nearest the bottom.}
 \item{conditioned}{Score people given their group and covariates, as a survey would (default: from their answers alone).}
+\item{scale}{Another reported scale: standard, items, or the MEAN,SD of the run's population or of the reference.}
+\item{model}{The model of the bank's items, or one for each set of them (default: as the bank shows).}
+\item{reference}{The normal population behind the scores, on the bank's scale (default: \verb{c(0, 1)}). With a run, use its items as
+a bank. Give \verb{c(mean, sd)}.}
+\item{key}{The right answers to raw responses: in the items' order, by item, as a table or a file.}
+\item{categories}{The items' codes or labels, from lowest to highest (default: the bank's, or from 0 or 1 as the answers show).}
+\item{reverse}{Items whose codes run the other way: names, or patterns with * and ?.}
+\item{score_table}{Also write the table from total score to scale score, as CSV.}
 \item{estimate}{The column of estimates (default: yi, TE, estimate, tau_hat, tau, effect or y). Give its name, bare or quoted, its
 position, or its values.}
 \item{se}{The column of standard errors (default: sei, se, seTE, std.error or, beside y, sigma). Give its name, bare or

@@ -7,25 +7,26 @@ Show the results of a run under other priors on alpha. The overview is the table
 }
 \usage{
 sb_sensitivity(fit, versus = NULL, refit = NULL, threads = NULL, out = NULL,
-  force = FALSE, ..., alpha = NULL, alpha_prior = NULL, clusters = NULL,
-  variance = NULL, cv = NULL, confidence = NULL, between = NULL, coverage = NULL,
-  pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL, p_one = NULL,
-  p_many = NULL, p_alpha = NULL, p_weight = NULL, method = NULL, at_most = NULL,
-  aim = NULL, aim_quantile = NULL, aim_mean = NULL, lambda = NULL, tolerate = NULL,
-  threshold = NULL, weight = NULL, progress = interactive())
+  force = FALSE, ..., distance = NULL, alpha = NULL, alpha_prior = NULL,
+  clusters = NULL, variance = NULL, cv = NULL, confidence = NULL, between = NULL,
+  coverage = NULL, pmf = NULL, chi_square = NULL, uniform = NULL, rule = NULL,
+  p_one = NULL, p_many = NULL, p_alpha = NULL, p_weight = NULL, method = NULL,
+  at_most = NULL, aim = NULL, aim_quantile = NULL, aim_mean = NULL, lambda = NULL,
+  tolerate = NULL, threshold = NULL, weight = NULL, progress = interactive())
 }
 \arguments{
 \item{fit}{A fit, or the path of a run folder.}
-\item{versus}{A prior to try, written as for \verb{alpha_prior} or as fixed:ALPHA. One or a list (default: \verb{c(1, 10)}
-\verb{c(1, 3)} \verb{c(1, 1)} and \verb{c(2, 1)}).}
+\item{versus}{A prior to try: as for \verb{alpha_prior}, fixed:ALPHA, mfm:MEAN, pitman-yor:DISCOUNT, or base, spread, items or
+coefficients with :POWER. One or a list (default: some of each).}
 \item{refit}{When to run the sampler again (default: \verb{"auto"}).\cr
 \verb{"auto"}: When the weights cannot be trusted.\cr
 \verb{"always"}: For every prior.\cr
 \verb{"never"}: For none.}
 \item{threads}{Threads (default: one per core).}
-\item{out}{Write the tables into this folder.}
+\item{out}{Write the tables, a figure and a page into this folder.}
 \item{force}{Replace those files if they exist.}
 \item{...}{Nothing. The arguments after these need their whole names.}
+\item{distance}{The most by which the log density of a stick's breaks may differ, in the worst case (default: 0.25).}
 \item{alpha}{A fixed alpha.}
 \item{alpha_prior}{\verb{c(shape, rate)} of a Gamma, \verb{"stirling-gamma:A,B"} or \verb{"jeffreys"} (default: \verb{c(1, 3)}).}
 \item{clusters}{The number of clusters that you expect among the units.}

@@ -8,14 +8,16 @@ Simulate a test or a multisite trial, with its truth. The tables are \verb{data}
 }
 \usage{
 sb_simulate(kind = NULL, units = NULL, shape = NULL, model = NULL, items = NULL,
-  categories = NULL, reliability = NULL, ..., reliability_by = NULL, mean = NULL,
-  spread = NULL, site_size = NULL, size_cv = NULL, informativeness = NULL, seed = NULL,
-  out = NULL, force = FALSE)
+  categories = NULL, reliability = NULL, ..., reliability_by = NULL, gap = NULL,
+  coefficient = NULL, shift = NULL, mean = NULL, spread = NULL, site_size = NULL,
+  size_cv = NULL, informativeness = NULL, family = NULL, seed = NULL, out = NULL,
+  force = FALSE)
 }
 \arguments{
 \item{kind}{What to simulate (default: \verb{"irt"}).\cr
 \verb{"irt"}: People's answers to a test.\cr
-\verb{"effects"}: The estimated effects at the sites of a trial.}
+\verb{"effects"}: The estimated effects at the sites of a trial.\cr
+\verb{"mixed"}: The people at the sites of a trial, a row each.}
 \item{units}{People or sites (default: 500 people, or 50 sites).}
 \item{shape}{The population: normal, skewed, skewed-left, bimodal, trimodal, heavy-tailed, uniform, floor, ceiling, or
 mixture:WEIGHT,MEAN,VARIANCE/WEIGHT,MEAN,VARIANCE/... (default: \verb{"normal"}).}
@@ -34,11 +36,18 @@ mixture:WEIGHT,MEAN,VARIANCE/WEIGHT,MEAN,VARIANCE/... (default: \verb{"normal"})
 \item{reliability_by}{Its definition (default: error).\cr
 \verb{"error"}: From the mean error variance: s2 / (s2 + E(1 / I)).\cr
 \verb{"information"}: From the mean information: s2 E(I) / (s2 E(I) + 1).}
+\item{gap}{Make two groups: a standard normal one, and one of the given shape that lies this much higher.}
+\item{coefficient}{Add a standard normal covariate with this coefficient.}
+\item{shift}{Make every fifth item this many logits harder in the second group.}
 \item{mean}{The mean effect (default: 0, or a given mixture's own).}
 \item{spread}{The standard deviation of the effects (default: 0.25, or a given mixture's own).}
 \item{site_size}{The mean number of people at a site (default: 80).}
 \item{size_cv}{The coefficient of variation of the sites' sizes (default: 0.5).}
 \item{informativeness}{The informativeness index to reach, by the spread or, if that is given, by the sites' sizes.}
+\item{family}{For mixed, the law of the outcome (default: gaussian).\cr
+\verb{"gaussian"}: Normal about the predictor.\cr
+\verb{"binomial"}: Events out of trials, or a binary outcome; the predictor is the log odds.\cr
+\verb{"poisson"}: Counts; the predictor is the log rate.}
 \item{seed}{The seed (default: from R's generator, so \verb{set.seed()} repeats the result).}
 \item{out}{The folder for data.csv, truth.csv, true_items.csv and simulation.json.}
 \item{force}{Replace those files if they exist.}

@@ -7,16 +7,20 @@ Show the results of a run again, or save it with other options for its units.
 }
 \usage{
 sb_summary(fit, cut = NULL, top = NULL, plausible_values = NULL, out = NULL,
-  force = FALSE, ..., transform = NULL, level = NULL, order = NULL, unit_draws = NULL)
+  force = FALSE, ..., scale = NULL, trait = NULL, transform = NULL, level = NULL,
+  order = NULL, unit_draws = NULL)
 }
 \arguments{
 \item{fit}{A fit, or the path of a run folder.}
-\item{cut}{Give each unit's chance of lying above this value, and the share of the population that does (default: 0).}
+\item{cut}{Give each unit's chance of lying above this value, and the share of the population that does. Several values make
+bands (default: 0, or the mean of the scale).}
 \item{top}{Give each unit's chance of being in this top percentage of the units (default: 10).}
 \item{plausible_values}{Plausible values to draw for each unit (default: 0).}
 \item{out}{Save the run with these results in this folder.}
 \item{force}{Replace an earlier run in that folder.}
 \item{...}{Nothing. The arguments after these need their whole names.}
+\item{scale}{For a test, another reported scale: standard, items, or the population's MEAN,SD. Cuts that you give are on it.}
+\item{trait}{What the test measures, for the report.}
 \item{transform}{The scale of the summary, the figures and the cut (default: the natural one, where the measure is known).\cr
 \verb{"exp"}: From logs to ratios or rates.\cr
 \verb{"logistic"}: From log odds to proportions.\cr
