@@ -44,8 +44,8 @@ SESSIONS = {
 
 @functools.cache
 def rust_flags():
-    """Links a block to the libraries that `cargo test --workspace` builds."""
-    command = ["cargo", "test", "--workspace", "--no-run", "--message-format=json"]
+    """Links a block to the libraries that `cargo test` builds."""
+    command = ["cargo", "test", "--no-run", "--message-format=json"]
     messages = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
     flags = []
     for message in map(json.loads, messages.splitlines()):

@@ -1,11 +1,11 @@
-//! Folders of format 1, which every later release must open. They are never rewritten.
+//! Folders of each format, which every later release must open. They are never rewritten.
 
 use super::*;
 
 /// A scratch folder with a copy of a saved run in `run`.
-fn with_saved(kind: &str) -> Scratch {
+fn with_saved(format: u8, kind: &str) -> Scratch {
     let (scratch, saved) =
-        (Scratch::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/format-1").join(kind));
+        (Scratch::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/cli/format-{format}/{kind}")));
     files(&saved).into_iter().for_each(|(name, bytes)| scratch.write(&format!("run/{name}"), bytes));
     scratch
 }
@@ -45,7 +45,16 @@ fn assert_whole(scratch: &Scratch, kind: &str) {
 #[test]
 fn every_run_of_format_1_opens_whole() {
     for kind in FINISHED {
-        let scratch = with_saved(kind);
+        let scratch = with_saved(1, kind);
+        scratch.write("input.csv", scratch.read("run/input.csv"));
+        assert_whole(&scratch, kind);
+    }
+}
+
+#[test]
+fn every_run_of_format_2_opens_whole() {
+    for kind in ["assessment", "formats", "nested", "tables", "mixed"] {
+        let scratch = with_saved(2, kind);
         scratch.write("input.csv", scratch.read("run/input.csv"));
         assert_whole(&scratch, kind);
     }
@@ -53,7 +62,7 @@ fn every_run_of_format_1_opens_whole() {
 
 #[test]
 fn an_interrupted_run_of_format_1_is_finished_afresh() {
-    let scratch = with_saved("interrupted");
+    let scratch = with_saved(1, "interrupted");
     let draws = numbers(&scratch.read("run/draws.csv"));
     scratch.run("resume run --draws 8").ends(3, &["afresh"]);
     assert_eq!(numbers(&scratch.read("run-earlier/draws.csv")), draws);
@@ -72,7 +81,7 @@ const ANSWERS: &str = "id,q1,q2,=q3\n007,1,0,1\nZoë,0,,1\nc,,1,0\nd,1,1,0\ne,0,
 
 #[test]
 fn a_saved_test_keeps_its_names_and_scoring() {
-    let scratch = with_saved("irt");
+    let scratch = with_saved(1, "irt");
     let items = scratch.read("run/items.csv");
     let json = scratch.run("summary run --json").ends(3, &[]).json();
     let saved_difficulty: f64 = items.lines().nth(1).unwrap().split(',').nth(3).unwrap().parse().unwrap();
@@ -85,7 +94,7 @@ fn a_saved_test_keeps_its_names_and_scoring() {
 
 #[test]
 fn saved_effects_keep_their_names() {
-    let scratch = with_saved("effects");
+    let scratch = with_saved(1, "effects");
     let json = scratch.run("summary run --json").ends(3, &[]).json();
     assert_eq!([&json["units"][0]["id"], &json["units"][7]["id"]], ["A", "H"]);
     assert_eq!(json["units"][0]["estimate"].as_f64(), Some(28.0));

@@ -92,8 +92,14 @@ fn draws_do_not_depend_on_the_order_of_the_items() {
     let [plain, mirrored] = [observations.clone(), Observations::Responses(mirrored.unwrap())]
         .map(|observations| fit(&observations, &format!(r#"{{{settings},"chains":1,"draws":20}}"#)));
     assert!(plain.variables().iter().all(|variable| plain.draws_of(variable) == mirrored.draws_of(variable)));
-    let [plain, mirrored] = [plain, mirrored].map(|fit| fit.units(&UnitOptions::default(), &Silent).unwrap());
-    assert_eq!(plain, mirrored);
+    let [plain, mirrored] = [plain, mirrored].map(|fit| fit.units(&UnitOptions::default(), &Silent).unwrap().table);
+    // These are summed over the items in the order of the columns, so their last digits may differ.
+    let summed = ["wle", "wle_se", "person_fit"];
+    assert_eq!(plain.keeping(|name| !summed.contains(&name)), mirrored.keeping(|name| !summed.contains(&name)));
+    for name in summed {
+        let mut pairs = plain.numbers(name).unwrap().iter().zip(mirrored.numbers(name).unwrap());
+        assert!(pairs.all(|(a, b)| (a - b).abs() < 1e-9 || a.is_nan() && b.is_nan()), "{name}");
+    }
 }
 
 #[test]
