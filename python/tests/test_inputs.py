@@ -102,7 +102,7 @@ def test_effects_and_values(examples):
     ("options", "error", "message"),
     [
         ({"modle": "2pl"}, TypeError, "modle"),
-        ({"model": "4pl"}, ValueError, "model= is wrong.*rasch"),
+        ({"model": "4pl"}, ValueError, 'model= has "4pl".*rasch'),
         ({"chains": 1.5}, ValueError, "chains= is wrong"),
         ({"alpha": float("nan")}, ValueError, "alpha= is wrong"),
         ({"id": [1], "frequency": [1]}, ValueError, "(id|frequency)= is wrong"),
