@@ -13,12 +13,13 @@ import numpy as np
 import pandas as pd
 
 PLAUSIBLE = 10
-# A score test of each item's difficulty, with every other item as its anchor, after Holm's adjustment.
-MIRT = """suppressMessages(library(mirt)); d <- read.csv(commandArgs(TRUE)[1]); items <- d[-1]
-fit <- multipleGroup(items, 1, factor(d$group), itemtype = "Rasch", verbose = FALSE, SE = TRUE,
-                     invariance = c("free_means", "free_var", names(items)))
-tests <- suppressWarnings(lagrange(fit, parnum = as.list(with(mod2values(fit), parnum[name == "d" & group == "1"]))))
-cat(as.integer(p.adjust(tests$p, "holm") < 0.05))"""
+# A Wald test of each item's difference between the groups' own fits, less the median one, with Holm's adjustment.
+MIRT = """suppressMessages(library(mirt)); d <- read.csv(commandArgs(TRUE)[1])
+own <- lapply(split(d[-1], d$group), function(x) coef(mirt(x, 1, "Rasch", SE = TRUE, verbose = FALSE), printSE = TRUE))
+own <- lapply(own, function(fit) sapply(fit[names(d)[-1]], function(item) item[, "d"]))
+gap <- own[[1]][1, ] - own[[2]][1, ]
+z <- (gap - median(gap)) / sqrt(own[[1]][2, ]^2 + own[[2]][2, ]^2)
+cat(as.integer(p.adjust(2 * pnorm(-abs(z)), "holm") < 0.05))"""
 
 
 def fit(program: str, folder: Path, data: pd.DataFrame, *flags: object) -> Path:

@@ -103,6 +103,7 @@ def test_effects_and_values(examples):
     [
         ({"modle": "2pl"}, TypeError, "modle"),
         ({"model": "4pl"}, ValueError, 'model= has "4pl".*rasch'),
+        ({"weight": "TOTWGT"}, ValueError, "as sampling_weights="),
         ({"chains": 1.5}, ValueError, "chains= is wrong"),
         ({"alpha": float("nan")}, ValueError, "alpha= is wrong"),
         ({"id": [1], "frequency": [1]}, ValueError, "(id|frequency)= is wrong"),

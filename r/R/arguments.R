@@ -9,6 +9,8 @@ arguments <- function(command) {
   roles <- ROLES[[command]]
   lazy <- c(roles[["column"]], roles[["columns"]])
   is_absent <- function(name) name == "data" && eval(as.call(list(base::missing, quote(data))), frame)
+  # A bare column name here is no variable. As text, it gets the advice to use sampling_weights.
+  if (command == "irt") frame$weight <- tryCatch(frame$weight, error = function(error) "a column")
   options <- lapply(stats::setNames(nm = setdiff(names, lazy)), function(name) if (!is_absent(name)) get(name, frame))
   for (name in intersect(c("family", "transform"), names)) options[name] <- list(as_word(options[[name]], name))
   if (!"data" %in% names) return(options)

@@ -61,6 +61,7 @@ test_that("errors are R's, and name R's arguments", {
   expect_error(sb_irt(scored, modle = "2pl"), "unused argument")
   expect_error(sb_irt(scored, model = "4pl"), "model = has .4pl.*rasch", class = "stickbreak_invalid")
   expect_error(sb_irt(scored, slope_prior = 0:1), 'slope_prior = needs model = "2pl"', class = "stickbreak_error")
+  expect_error(sb_irt(scored, weight = TOTWGT), "as sampling_weights =", class = "stickbreak_invalid")
   expect_error(sb_irt(scored, prior = "normal"), 'population = "normal"')
   expect_error(sb_irt(scored, alpha = NA), "alpha = is wrong")
   expect_error(sb_irt(scored, alpha = sum), "expected numbers")

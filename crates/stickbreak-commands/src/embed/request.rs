@@ -10,7 +10,9 @@ use clap::{
 };
 use serde_json::{Map, Value};
 use stickbreak::{
-    Message, message,
+    Message,
+    flag::SAMPLING_WEIGHTS,
+    message,
     message::{Usage, Value::Unstated},
     require,
 };
@@ -42,7 +44,13 @@ impl Request {
             return Err(Error::Invalid(message!("there is no option named {key}")));
         }
         let with_values = |option: Declared| {
-            let values = given.get(&option.name).map_or(Ok(Vec::new()), |value| texts(&option, value))?;
+            let values = given.get(&option.name).map_or(Ok(Vec::new()), |value| texts(&option, value));
+            require!(
+                values.is_ok() || option.name != "weight" || name != "irt",
+                "{} says which cluster's weight a belief is about; give a column of weights as {SAMPLING_WEIGHTS}",
+                named(&option)
+            );
+            let values = values?;
             require!(!option.is_required || !values.is_empty(), "{} is needed", named(&option));
             Ok((option, values))
         };

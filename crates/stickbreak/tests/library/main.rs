@@ -2,6 +2,7 @@
 
 mod checks;
 mod compare;
+mod odds_ratio;
 mod prior;
 mod sampler;
 mod sensitivity;
