@@ -88,6 +88,14 @@ fn read(request: &ScoreRequest, context: &Context) -> Result<(Bank, Reading)> {
     );
     let plan =
         options.model.as_ref().map_or_else(|| Ok(ModelPlan::listed(known.listed_models())), |own| own.plan(context))?;
+    let has_slopes = known.anchors.iter().any(|anchor| anchor.discrimination.is_some_and(|slope| slope != 1.0));
+    if let Some(flat) = known.anchors.iter().find(|anchor| anchor.discrimination.is_none()) {
+        require!(
+            !has_slopes || known.names_models || options.model.is_some(),
+            "the bank's item {} has no discrimination, where other items have one",
+            flat.item
+        );
+    }
     let models = ItemModels(plan.assign(&names)?);
     known.check_models(&names, &models.0)?;
     let (categories, reverse) = (&options.categories[..], &options.reverse[..]);

@@ -144,7 +144,11 @@ pub(crate) fn fitted_column(sheet: &Sheet, name: &str, role: &str) -> Result<usi
 pub(crate) fn is_numeric(sheet: &Sheet, column: usize, options: &CommonColumns) -> bool {
     let cells = sheet.cells(column).labelled();
     let filled = cells.levels().zip(cells.counts()).filter(|&(cell, _)| !labels::is_missing(cell, &options.missing));
-    let vote = |(cell, count): (_, usize)| count as i64 * if number::lenient(cell).is_some() { 1 } else { -1 };
+    // An accountant's (1.5) or 1.5- is refused as a number, and must not pass as a level.
+    let is_number = |cell: crate::Cell| {
+        number::lenient(cell).is_some() || cell.label().trim_matches(['(', ')', '-']).parse().is_ok_and(f64::is_finite)
+    };
+    let vote = |(cell, count): (_, usize)| count as i64 * if is_number(cell) { 1 } else { -1 };
     cells.declared_levels().is_empty() && filled.map(vote).sum::<i64>() >= 0
 }
 

@@ -89,6 +89,8 @@ fn what_cannot_work_is_refused_with_the_reason() {
         ("w,q1,q2\n1,1,0\n-2,0,1\n1,1,1\n", "--sampling-weights w", "holds \"-2\""),
         ("g,x,q1,q2\na,3,1,0\na,3,0,1\nb,5,1,1\nb,5,0,0\n", "--group g --covariates x", "constant in every group of g"),
         ("g,q1,q2,q3,q4\na,1,0,,\na,0,1,,\nb,,,1,0\nb,,,0,1\n", "--group g", "b shares no item with a"),
+        ("g,q1,q2\na,1,0\na,0,1\na,1,1\na,0,0\na,1,0\nA.,0,1\n", "--group g", "\"a\" in 5 rows and \"A.\" in 1"),
+        ("x,q1,q2\n(1.5),1,0\n2.5-,0,1\n3,1,1\n", "--covariates x", "\"(1.5)\", which is not a number"),
         ("q1,q2\n1,0\n0,1\n", "--dif", "--dif needs --group"),
     ];
     for (table, flags, reason) in cases {

@@ -119,6 +119,7 @@ fn what_a_bank_cannot_settle_is_refused() {
     refused(BANK, "q1\n0\n", json!({"cut": [1, -1]}), &["-1 comes after 1"]);
     refused(BANK, "q1\n0\n", json!({"plausible_values": 5}), &["own population"]);
     refused("item,a,b1,b2\nx,1,0,1\n", "x\n0\n", json!({}), &["graded or partial credit"]);
+    refused("item,a,b\nx,,0\ny,2,1\n", "x,y\n0,1\n", json!({}), &["item x", "has no discrimination"]);
     refused("item,a,b\nx,0.1,50\n", "x\n0\n", json!({}), &["no standard scale", "reference"]);
 }
 

@@ -5,6 +5,9 @@ use stickbreak::{data::Factor, message::Flag};
 
 use crate::{Cell, CommonColumns, Result, Sheet, number, phrase, refuse, spelling};
 
+/// A slip is this many times rarer than the label that was meant.
+const SLIP_RARITY: usize = 4;
+
 /// A column of labels, in every row of a sheet.
 pub struct Labels<'a> {
     sheet: &'a Sheet,
@@ -117,7 +120,27 @@ impl<'a> Labels<'a> {
         let codes = self.codes_of(rows)?;
         let mut order = codes.clone();
         order.sort_unstable();
+        self.refuse_slips(&order)?;
         Ok(self.recoded(codes, order))
+    }
+
+    /// A rare label that differs from a common one by case or a full stop is likelier a slip than a level.
+    fn refuse_slips(&self, sorted_codes: &[u32]) -> Result<()> {
+        let mut levels: Vec<_> = sorted_codes.chunk_by(|a, b| a == b).map(|run| (run.len(), run[0])).collect();
+        levels.sort_unstable_by(|a, b| b.cmp(a));
+        let mut commonest = HashMap::new();
+        for (rows, code) in levels {
+            let name = &self.names[code as usize];
+            let (most, usual) = *commonest.entry(name.trim_end_matches('.').to_lowercase()).or_insert((rows, name));
+            if SLIP_RARITY * rows < most {
+                let column = self.sheet.name(self.column);
+                refuse!(
+                    "column {column} has {usual:?} in {most} rows and {name:?} in {rows}; spell them alike if they are one \
+                     level, and otherwise rename one"
+                );
+            }
+        }
+        Ok(())
     }
 
     /// Some rows, with their levels in order of first appearance, as units are listed.
