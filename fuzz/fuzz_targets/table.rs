@@ -1,13 +1,18 @@
 //! Any bytes, under any options, give checked data or a message from every reader.
 //!
 //! An input is a file, and then, each after a form feed, the lists of `--missing`, `--wrong`, `--items`, `--exclude`,
-//! `--categories`, `--reverse`, `--key`, `--id` and `--repeats`, and a formula.
+//! `--categories`, `--reverse`, `--key`, `--id` and `--repeats`, and a formula: of covariates, or of a mixed model.
 
 #![no_main]
 
-use stickbreak::{data::formula::Formula, flag, options::ItemModel};
+use stickbreak::{
+    data::{OutcomeFamily, formula::Formula},
+    flag,
+    options::ItemModel,
+};
 use stickbreak_io::{
     CommonColumns, Reading, Result, anchors, effects, file,
+    mixed::{self, MixedColumns},
     responses::{self, Key, NewTest, Repeats, ResponseColumns},
     values,
 };
@@ -20,8 +25,8 @@ fn check(result: &Result<Reading>) {
 }
 
 /// The columns that a formula names, if it can be read.
-fn columns_of(formula: &[u8]) -> Vec<responses::Described> {
-    let Ok(Formula { variables, terms }) = Formula::parse(&String::from_utf8_lossy(formula)) else { return Vec::new() };
+fn columns_of(formula: &str) -> Vec<responses::Described> {
+    let Ok(Formula { variables, terms }) = Formula::parse(formula) else { return Vec::new() };
     for (at, term) in terms.iter().enumerate() {
         assert!(term.is_sorted_by(|a, b| a < b) && term.last().is_some_and(|&last| last < variables.len()));
         assert!(!terms[..at].contains(term), "each term is there once");
@@ -31,7 +36,8 @@ fn columns_of(formula: &[u8]) -> Vec<responses::Described> {
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut parts = input.split(|&byte| byte == b'\x0c');
-    let described = columns_of(parts.clone().nth(10).unwrap_or_default());
+    let formula = String::from_utf8_lossy(parts.clone().nth(10).unwrap_or_default());
+    let described = columns_of(&formula);
     let Ok(sheet) = file::parse(parts.next().unwrap_or_default().to_vec(), &Default::default()) else { return };
     let [missing, wrong, items, exclude, categories, reverse, key, id, repeats] = std::array::from_fn(|_| {
         let list = String::from_utf8_lossy(parts.next().unwrap_or_default());
@@ -40,6 +46,17 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let common = CommonColumns { id: (!id.is_empty()).then(|| id.join(",")), missing, ..Default::default() };
     check(&effects::read(&sheet, &common, &Default::default()));
     check(&values::read(&sheet, &common, None));
+    for family in [OutcomeFamily::Gaussian, OutcomeFamily::Binomial, OutcomeFamily::Poisson] {
+        let columns = MixedColumns { formula: formula.to_string(), family: Some(family), residual_by: None };
+        let fitted = mixed::read(&sheet, &common, &columns);
+        check(&fitted);
+        if let Ok(Reading { data, .. }) = fitted {
+            check(&mixed::read_for_scoring(&sheet, &common, &data));
+            if let Err(error) = mixed::read_for_prediction(&sheet, &common, &data) {
+                assert_eq!(error.exit_code(), 2);
+            }
+        }
+    }
 
     let repeats = repeats.first().map(|word| if word == "first" { Repeats::First } else { Repeats::Last });
     let columns = ResponseColumns { items, exclude, wrong, repeats, ..Default::default() };

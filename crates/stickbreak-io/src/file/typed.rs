@@ -8,8 +8,12 @@ use crate::{
 };
 
 /// Runs a library's decoder, which may panic on a damaged file or a rare type.
+///
+/// Empty rows at the end are dropped, as they are from text, since such a file is often a converted spreadsheet.
 pub(super) fn guarded(format: &str, read: impl FnOnce() -> Result<Sheet> + std::panic::UnwindSafe) -> Result<Sheet> {
-    std::panic::catch_unwind(read).unwrap_or_else(|_| Err(unsound(format, "it cannot be decoded")))
+    let sheet = std::panic::catch_unwind(read).unwrap_or_else(|_| Err(unsound(format, "it cannot be decoded")))?;
+    let filled = (0..sheet.rows()).rfind(|&row| !sheet.is_blank(row)).map_or(0, |last| last + 1);
+    Ok(if filled < sheet.rows() { sheet.subset(&Vec::from_iter(0..filled)) } else { sheet })
 }
 
 pub(super) fn unsound(format: &str, cause: impl std::fmt::Display) -> Error {
