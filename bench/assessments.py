@@ -39,7 +39,10 @@ def abilities(group: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 
 def survey(program: str, folder: Path, random: np.random.Generator, people: int = 400) -> list[float]:
-    """The errors and the coverage of a gap of 0.5, a slope of 0.3, and a weighted mean of 0.25."""
+    """The errors and the coverage of a gap of 0.5, a slope of 0.3, and a weighted mean of 0.25.
+
+    Last come the errors that the true abilities would give. Their mean is zero, so taking them away removes only noise.
+    """
     group, covariate = np.arange(3 * people) % 2, random.integers(-1, 2, 3 * people)
     ability = abilities(group, random) + 0.5 * group + 0.3 * covariate
     items, short = np.linspace(-1.5, 1.5, 15), ["--chains=1", "--draws=150", f"--plausible-values={PLAUSIBLE}"]
@@ -57,7 +60,8 @@ def survey(program: str, folder: Path, random: np.random.Generator, people: int 
     sample = data.drop(columns="x").assign(w=1 / chance)[is_taken]
     mean = pd.read_csv(fit(program, folder, sample, "--sampling-weights=w", *short) / "weighted.csv").iloc[0]
     errors, spreads = np.r_[errors, mean.estimate - 0.25], np.r_[spreads, mean.se]
-    return [*errors, *(np.abs(errors) < 1.96 * spreads)]
+    luck = np.r_[(inverse @ design.T @ ability[:people])[1:] - [0.5, 0.3], np.average(ability[is_taken], weights=sample.w) - 0.25]
+    return [*errors, *(np.abs(errors) < 1.96 * spreads), *luck]
 
 
 def bias(program: str, folder: Path, random: np.random.Generator, rscript: str | None) -> list[float]:
@@ -77,8 +81,11 @@ def main(program: str, data_sets: str = "200", rscript: str | None = None) -> No
     with tempfile.TemporaryDirectory() as scratch:
         rows = np.array([survey(program, Path(scratch), random) for _ in range(int(data_sets))])
         for place, name in enumerate(["Group gap", "Slope", "Weighted mean"]):
-            error = rows[:, place].std() / len(rows) ** 0.5
-            print(f"{name}: bias {rows[:, place].mean():.3f} ({error:.3f}), coverage {rows[:, 3 + place].mean():.1%}")
+            raw, net = (
+                f"{errors.mean():.3f} ({errors.std() / len(rows) ** 0.5:.3f})"
+                for errors in (rows[:, place], rows[:, place] - rows[:, 6 + place])
+            )
+            print(f"{name}: bias {raw}, or without the sample's luck {net}; coverage {rows[:, 3 + place].mean():.1%}")
         rates = np.mean([bias(program, Path(scratch), random, rscript) for _ in range(max(int(data_sets) // 10, 1))], 0)
         for name, (power, alarms) in zip(["Stickbreak", "mirt"], rates.reshape(-1, 2), strict=False):
             print(f"{name} flags {power:.1%} of the biased items and {alarms:.1%} of the others")

@@ -1,5 +1,6 @@
 """Every command and model at three sizes, through the command line, and through Python and R on request."""
 
+import functools
 import json
 import subprocess
 import sys
@@ -43,10 +44,19 @@ def through_packages(name: str, paths: Sequence[Path], **options: object) -> lis
     return [float(subprocess.run(call, check=True, capture_output=True, text=True).stdout) for call in calls]
 
 
+def side_by_side(interfaces: bool, seconds: float | str, name: str, paths: Sequence[Path], **options: object) -> str:
+    """The command line's seconds, and on request those of the same call through the packages."""
+    others = through_packages(name, paths, **options) if interfaces else []
+    return " / ".join(f"{value:.2f}" if isinstance(value, float) else value for value in [seconds, *others])
+
+
+def as_flags(options: dict[str, object]) -> list[str]:
+    names = {f"--{key.replace('_', '-')}": value for key, value in options.items()}
+    return [name if value is True else f"{name}={value}" for name, value in names.items()]
+
+
 def commands(bench: Bench, interfaces: bool) -> None:
-    def cell(seconds: float | str, name: str, paths: Sequence[Path], **options: object) -> str:
-        others = through_packages(name, paths, **options) if interfaces else []
-        return " / ".join(f"{value:.2f}" if isinstance(value, float) else value for value in [seconds, *others])
+    cell = functools.partial(side_by_side, interfaces)
 
     def fit(kind: str, data: Path) -> str:
         name, _, *model = command(kind, data)
@@ -78,8 +88,8 @@ def commands(bench: Bench, interfaces: bool) -> None:
                 ("compare", [run, normal], {}),
             ]
             for name, paths, options in calls:
-                flags = [f"--{key}" if value is True else f"--{key}={value}" for key, value in options.items()]
-                table.setdefault(name, []).append(cell(bench.run(name, *paths, *flags).cpu, name, paths, **options))
+                seconds = bench.run(name, *paths, *as_flags(options)).cpu
+                table.setdefault(name, []).append(cell(seconds, name, paths, **options))
         return ([f"`{name}`", *cells] for name, cells in table.items())
 
     through = ", as command line / Python / R" if interfaces else ""

@@ -27,7 +27,7 @@ ANSWERS = {
     "li2007": ["--unit", "id"],
     "yusuf1985": ["--unit", "id"],
 }
-DATA_SETS = 80
+DATA_SETS = 200
 
 
 def effects(bench: Bench, file: Path, *flags: object) -> Any:

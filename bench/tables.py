@@ -6,20 +6,24 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import scale
 import targets
 from accuracy import accuracy
 from commands import commands
 from growth import growth
 from harness import Bench
+from structured import structured
 
 
 def main() -> None:
     sections: dict[str, Callable[[Bench], None]] = {
         "nimble": targets.nimble,
         "mirt": targets.mirt,
-        "scale": targets.scale,
+        "scale": scale.scale,
+        "threads": scale.threads,
         "growth": growth,
         "commands": lambda bench: commands(bench, given.interfaces),
+        "structured": lambda bench: structured(bench, given.interfaces),
         "accuracy": accuracy,
     }
     parser = argparse.ArgumentParser("bench/run", description=__doc__)

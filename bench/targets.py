@@ -1,4 +1,4 @@
-"""Speed: against NIMBLE, against mirt, and against Stickbreak itself at another size."""
+"""Speed: against NIMBLE and against mirt."""
 
 import statistics
 from collections.abc import Iterator, Sequence
@@ -10,6 +10,9 @@ from harness import Bench, Cost, print_table
 Row = Sequence[object]
 LONG_RUN = 10_000
 MIRT_TYPES = {"rasch": "Rasch", "2pl": "2PL", "3pl": "3PL", "pcm": "Rasch", "gpcm": "gpcm", "grm": "graded"}
+METAS = {"bangertdrowns2004": "bangertdrowns2004.csv"} | {
+    name: f"{name}-effects.csv" for name in ("raudenbush1985", "hackshaw1998", "konstantopoulos2011", "assink2016")
+}
 
 
 def command(kind: str, data: Path) -> list[object]:
@@ -39,7 +42,7 @@ def nimble(bench: Bench) -> None:
         ("2PL, 500 x 25", "2pl", bench.find("2pl_500x25.csv") or bench.simulate("2pl", 500), [1, 3], []),
         ("Rasch, 500 x 25", "rasch", bench.find("rasch_500x25.csv") or bench.simulate("rasch", 500), [1, 3], []),
         ("Rasch, vocabulary", "rasch", bench.find("vocabulary_500x13.csv"), [1, 3], []),
-        ("Effects, 48 studies", "effects", bench.find("bangertdrowns2004.csv"), [1, 1], [0, 0.25, 2, 0.05]),
+        *((f"Effects, {name}", "effects", bench.find(file), [1, 1], [0, 0.25, 2, 0.05]) for name, file in METAS.items()),
         ("Density, 272 values", "density", bench.find("eruptions.csv"), [1, 3], [3.5, 2, 2, 0.2]),
     ]
     present = [(name, kind, data, *rest) for name, kind, data, *rest in cases if data]
@@ -98,12 +101,20 @@ def mirt(bench: Bench) -> None:
         ("rasch", 100_000, 25, 0.0),
         ("rasch", 20_000, 30, 0.08),
         ("2pl", 500, 25, 0.0),
+        ("2pl", 5_000, 30, 0.08),
         ("2pl", 20_000, 30, 0.0),
         ("2pl", 20_000, 30, 0.08),
+        ("2pl", 100_000, 25, 0.0),
+        ("2pl", 100_000, 25, 0.1),
+        ("3pl", 500, 25, 0.0),
         ("3pl", 5_000, 25, 0.0),
         ("pcm", 2_000, 20, 0.0),
+        ("pcm", 20_000, 20, 0.05),
         ("gpcm", 2_000, 20, 0.0),
+        ("gpcm", 20_000, 20, 0.05),
+        ("grm", 500, 16, 0.0),
         ("grm", 8_000, 16, 0.03),
+        ("grm", 50_000, 16, 0.03),
     ]
     cases = [
         (
@@ -122,29 +133,3 @@ def mirt(bench: Bench) -> None:
                 yield name, theirs, ours, ratio(ours, theirs)
 
     print_table("CPU seconds against mirt", ["Work", "mirt", "Stickbreak", "Ratio"], rows())
-
-
-def scale(bench: Bench) -> None:
-    """Ten times the units, and two threads against one."""
-
-    def sizes() -> Iterator[Row]:
-        for kind, units in (("rasch", 100_000), ("effects", 10_000), ("density", 10_000)):
-            for shape in ("bimodal", "skewed"):
-                small, large = (
-                    [bench.fit(*command(kind, bench.simulate(kind, size, shape)), offset=seed) for seed in range(3)]
-                    for size in (units, 10 * units)
-                )
-                seconds, megabytes = [converged(small), converged(large)], max(cost.megabytes for cost in large)
-                yield f"{kind}, {shape}, {units:,}", *seconds, ratio(*reversed(seconds)), megabytes
-
-    print_table("Ten times the units", ["Work", "CPU seconds", "Ten times larger", "Ratio", "Peak MB"], sizes())
-
-    def threads() -> Iterator[Row]:
-        tests = [("rasch", 500), ("rasch", 100_000), ("2pl", 500), ("2pl", 5_000), ("3pl", 500)]
-        for kind, units in [*tests, ("effects", 10_000), ("density", 10_000)]:
-            fit = command(kind, bench.simulate(kind, units))
-            rounds = [[bench.fit(*fit, "--threads", count).wall for count in (1, 2)] for _ in range(5)]
-            one, two = map(statistics.median, zip(*rounds, strict=True))
-            yield f"{kind}, {units:,}", one, two, one / two
-
-    print_table("Seconds on the clock", ["Work", "One thread", "Two threads", "Ratio"], threads())

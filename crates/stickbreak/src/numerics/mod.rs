@@ -1,6 +1,7 @@
 //! Quadrature, vector kernels and safe random draws.
 
 pub mod grid;
+pub mod matrix;
 pub mod normal;
 pub mod panels;
 pub mod random;

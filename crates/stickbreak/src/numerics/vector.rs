@@ -93,6 +93,44 @@ macro_rules! vectorised {
 }
 pub(crate) use vectorised;
 
+/// Cuts so many blocks into runs of up to six, and evaluates a call with each run's first place and its length. The length
+/// is a constant, so that a kernel can hold all of a run in registers.
+macro_rules! in_runs {
+    ($blocks:expr, |$first:ident, $length:ident| $call:expr) => {
+        for $first in (0..$blocks).step_by(6) {
+            in_runs!($blocks - $first, $length, $call, 1 2 3 4 5 6);
+        }
+    };
+    ($left:expr, $length:ident, $call:expr, $($each:literal)*) => {
+        match usize::min($left, 6) {
+            $($each => {
+                const $length: usize = $each;
+                $call
+            })*
+            _ => {}
+        }
+    };
+}
+pub(crate) use in_runs;
+
+/// Reads the first so many blocks into registers.
+#[inline(always)]
+pub fn load_run<S: Simd, const N: usize>(simd: S, blocks: &[Block]) -> [Vector<S>; N] {
+    let mut values = [splat(simd, 0.0); N];
+    for (value, block) in values.iter_mut().zip(&blocks[..N]) {
+        *value = block.load(simd);
+    }
+    values
+}
+
+/// Writes them back. They are borrowed because an array's own iterator copies it through memory, which stalls.
+#[inline(always)]
+pub fn store_run<S: Simd, const N: usize>(blocks: &mut [Block], values: &[Vector<S>; N]) {
+    for (block, &value) in blocks[..N].iter_mut().zip(values) {
+        block.store(value);
+    }
+}
+
 /// The same number in every lane.
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, value: f64) -> Vector<S> {
@@ -112,14 +150,14 @@ fn at_least<S: Simd>(x: Vector<S>, floor: f64) -> Vector<S> {
 pub fn exp<S: Simd>(x: Vector<S>) -> Vector<S> {
     // Adding 1.5 x 2^52 rounds to a whole number and leaves that number in the low bits.
     const ROUNDER: f64 = 6_755_399_441_055_744.0;
-    const TAYLOR: [f64; 9] = [1. / 40320., 1. / 5040., 1. / 720., 1. / 120., 1. / 24., 1. / 6., 0.5, 1., 1.];
     let x = at_least(x, -EXP_LIMIT).min(EXP_LIMIT);
     let shifted = x.mul_add(std::f64::consts::LOG2_E, ROUNDER);
     let rest = (shifted - ROUNDER).mul_add(-std::f64::consts::LN_2, x);
-    let mut series = splat(x.simd, 1. / 362_880.);
-    for coefficient in TAYLOR {
-        series = series.mul_add(rest, coefficient);
-    }
+    // Taylor's series, in Estrin's order: its halves do not wait for each other.
+    let square = rest * rest;
+    let (fourth, low) = (square * square, rest.mul_add(1. / 6., 0.5).mul_add(square, rest + 1.0));
+    let middle = rest.mul_add(1. / 5040., 1. / 720.).mul_add(square, rest.mul_add(1. / 120., 1. / 24.));
+    let series = rest.mul_add(1. / 362_880., 1. / 40320.).mul_add(fourth, middle).mul_add(fourth, low);
     Vector::from_bits(series.to_bits() + (shifted.to_bits() << 52))
 }
 
@@ -128,17 +166,16 @@ pub fn exp<S: Simd>(x: Vector<S>) -> Vector<S> {
 pub fn ln<S: Simd>(x: Vector<S>) -> Vector<S> {
     const ROOT_HALF: u64 = std::f64::consts::FRAC_1_SQRT_2.to_bits();
     const TWO_TO_52: f64 = 4_503_599_627_370_496.0;
-    const ATANH: [f64; 7] = [2. / 13., 2. / 11., 2. / 9., 2. / 7., 2. / 5., 2. / 3., 2.];
     // The offset moves the point where the exponent steps from 1 to the square root of a half.
     let bits = at_least(x, 1e-300).to_bits() + (1f64.to_bits() - ROOT_HALF);
     let exponent = Vector::from_bits((bits >> 52) | TWO_TO_52.to_bits()) - (TWO_TO_52 + 1023.0);
     let mantissa = Vector::from_bits((bits & ((1 << 52) - 1)) + ROOT_HALF);
     let ratio = (mantissa - 1.0) / (mantissa + 1.0);
     let square = ratio * ratio;
-    let mut series = splat(x.simd, 2. / 15.);
-    for coefficient in ATANH {
-        series = series.mul_add(square, coefficient);
-    }
+    let fourth = square * square;
+    let low = square.mul_add(2. / 7., 2. / 5.).mul_add(fourth, square.mul_add(2. / 3., 2.));
+    let high = square.mul_add(2. / 15., 2. / 13.).mul_add(fourth, square.mul_add(2. / 11., 2. / 9.));
+    let series = high.mul_add(fourth * fourth, low);
     exponent.mul_add(std::f64::consts::LN_2, series * ratio)
 }
 
@@ -199,6 +236,17 @@ pub fn take_logs(values: &mut [Block]) {
     fn kernel<S: Simd>(simd: S, values: &mut [Block]) {
         for value in values {
             value.store(ln(value.load(simd)));
+        }
+    }
+    vectorised!(simd => kernel(simd, values));
+}
+
+/// Replaces each value by its exponential.
+pub fn exponentiate(values: &mut [Block]) {
+    #[inline(always)]
+    fn kernel<S: Simd>(simd: S, values: &mut [Block]) {
+        for value in values {
+            value.store(exp(value.load(simd)));
         }
     }
     vectorised!(simd => kernel(simd, values));

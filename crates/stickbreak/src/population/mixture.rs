@@ -154,7 +154,7 @@ impl<'a> Mixture<'a> {
         for block in 0..length {
             let before = self.total[block].load(simd) * change.rescale;
             let mut after = before;
-            for (factor, column) in terms {
+            for &(factor, column) in &terms {
                 after = column[block].load(simd).mul_add(factor, after);
             }
             margin = margin.min(before.mul_add(-1e-4, after));

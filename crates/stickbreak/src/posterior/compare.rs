@@ -17,7 +17,7 @@ use crate::{Error, Record, Result, message, require};
 const BLOCK: usize = 2_000_000;
 /// Fits with many distinct units are thinned to about this many log likelihoods, within [`DRAWS`].
 const LIKELIHOODS: usize = 40_000_000;
-const DRAWS: [usize; 2] = [400, 4_000];
+const DRAWS: [usize; 2] = [100, 4_000];
 /// A unit that moves its own prediction by less than this needs no smoothing, whatever its Pareto k.
 const LEAST_INFLUENCE: f64 = 0.01;
 /// A unit that moves it by more than this may be alone in its cluster.

@@ -7,7 +7,7 @@ use super::parts::ChainState;
 use super::tuning::Tuning;
 
 /// Raise this with any change to what a sweep does, so that no chain is continued by another sampler.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// The tuning and each chain's position.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

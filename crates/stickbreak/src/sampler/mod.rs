@@ -7,6 +7,7 @@ mod checkpoint;
 mod hamiltonian;
 mod items;
 mod monitor;
+mod mover;
 mod pace;
 mod parts;
 mod plan;
@@ -28,6 +29,12 @@ use crate::record::Record;
 use crate::{Error, Result};
 use plan::Plan;
 use run::Job;
+
+/// Whether `STICKBREAK_FORCE_SURROGATES` is set. Small data then go through the surrogates too, so that those can be
+/// checked where the answer is known.
+fn forces_surrogates() -> bool {
+    std::env::var_os("STICKBREAK_FORCE_SURROGATES").is_some()
+}
 
 /// Where chains begin.
 #[derive(Debug, Clone, Copy)]

@@ -7,6 +7,10 @@ use crate::population::{Columns, Explorer, Population, Rules};
 
 /// Metropolis moves for each Gibbs step, at 500 units and a few atoms.
 const MOVES: f64 = 24.0;
+/// Up to this many heavy atoms need no more moves than one does.
+pub(super) const FEW_ATOMS: f64 = 3.0;
+/// Where there are more heavy atoms than this, with fewer units each than that, the Gibbs step is what moves them.
+const SWARM: [f64; 2] = [40.0, 4.0];
 /// The share of surrogate transitions that are short, to leave a place that the surrogate underrates.
 const SHORT_RUNS: f64 = 0.1;
 
@@ -21,13 +25,16 @@ pub(super) struct Pace {
 
 impl Pace {
     /// The cluster count takes longer to forget itself the more units there are, and a sweep costs more besides.
-    /// `crowding` is the factor by which the heavy atoms are more than a few.
-    pub fn new(rules: &Rules, rounds_at_500: f64, crowding: f64) -> Self {
+    /// `crowd` is the effective number of heavy atoms.
+    pub fn new(rules: &Rules, rounds_at_500: f64, crowd: f64) -> Self {
         if !rules.weights.has_clusters() {
             return Self { rounds: 2, moves: 10 };
         }
         let size = rules.units / 500.0;
-        let (rounds, moves) = (rounds_at_500 * size.powf(0.3), MOVES * size.powf(0.25) * crowding);
+        let is_swarm = crowd > SWARM[0] && rules.units < SWARM[1] * crowd;
+        let [rounds, crowding] = if is_swarm { [4.0 * rounds_at_500, 1.0] } else { [rounds_at_500, crowd / FEW_ATOMS] };
+        let (rounds, moves) =
+            (rounds * size.powf(0.3), MOVES * size.powf(0.25).max(crowding * size.min(1.0).powf(0.25)));
         Self { rounds: (rounds.round() as usize).max(3), moves: (moves as usize).max(8) }
     }
 

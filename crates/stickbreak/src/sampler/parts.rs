@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::tuning::Tuning;
+use super::mover::Mover;
+use super::tuning::{Place, Tuning};
 use crate::measurement::Parameters;
 use crate::numerics::random::Random;
 use crate::population::{Affine, Atom, BasePrior, Columns, Population};
@@ -51,8 +52,8 @@ pub(super) trait Measurement: Sync {
 
     fn start(&self, chain: usize, random: &mut Random) -> ChainState<Self::Own>;
 
-    /// Whether a saved state has the shape that this model needs.
-    fn accepts(&self, own: &Self::Own) -> bool;
+    /// Whether a saved state and tuning have the shape that this model needs.
+    fn accepts(&self, own: &Self::Own, tuning: &Tuning) -> bool;
 
     /// Prepares whatever follows from the tuning alone.
     fn adopt(&mut self, _tuning: &Tuning) {}
@@ -60,9 +61,30 @@ pub(super) trait Measurement: Sync {
     fn worker(&self, own: &Self::Own) -> Box<dyn Worker<'_, Own = Self::Own> + '_>;
 }
 
+/// Where a sweep of the populations and the parameters together has ended.
+pub(super) struct Leap<'a> {
+    /// See [`Worker::begin`].
+    pub prior: Option<Box<dyn BasePrior + 'a>>,
+    pub ln_likelihood: f64,
+    /// Each group's allocation.
+    pub sizes: Vec<Vec<u32>>,
+    /// The log ratio of its one exact test, if it made a proposal.
+    pub ln_ratio: Option<f64>,
+}
+
 /// One chain's working memory. Nothing in it may affect the draws.
 pub(super) trait Worker<'a>: Send {
     type Own;
+
+    /// Makes the whole sweep under one surrogate, if this sweep is of that kind.
+    fn move_jointly(&mut self, _: &mut ChainState<Self::Own>, _: &Mover, _: &mut Random) -> Option<Leap<'a>> {
+        None
+    }
+
+    /// Where the parameters stand, if such a surrogate is wanted.
+    fn place(&self, _own: &Self::Own) -> Option<Place> {
+        None
+    }
 
     /// Readies the likelihood for the state's parameters, and gives the prior on the base measure while they stand
     /// still. There is none if the population is known.

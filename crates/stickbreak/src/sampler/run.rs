@@ -106,7 +106,8 @@ impl Job<'_> {
             if shortfall <= 1.0 || draws >= most {
                 break Some(summaries);
             }
-            draws = ((draws as f64 * shortfall.clamp(1.25, 2.0)).ceil() as usize).min(most);
+            // The worst of many R-hats is partly bad luck, and overstates what is needed.
+            draws = ((draws as f64 * shortfall.sqrt().clamp(1.12, 2.0)).ceil() as usize).min(most);
         };
         let health = Health {
             warm_up: position.tuning.warm_up,
@@ -136,7 +137,7 @@ impl Job<'_> {
                 state.sweeps == tuning.warm_up.saturating_add(self.length(chain) as u64)
                     && state.populations.len() == groups
                     && state.populations.iter().all(|population| !population.atoms.is_empty())
-                    && measurement.accepts(&state.own)
+                    && measurement.accepts(&state.own, tuning)
             };
             tuning.fits(groups) && states.len() == chains.len() && states.iter().zip(chains).all(goes_on)
         };

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::measurement::Parameters;
+use crate::numerics::grid::Span;
 use crate::population::{Atom, law};
 
 /// Sweeps in one stage of warm-up. There are more stages while the chains drift or disagree.
@@ -20,15 +21,60 @@ const BROUGHT: u64 = 2;
 const CLIMBING: u64 = 64;
 /// A surrogate doubles while the chains pass less than this share of its proposals, or one chain less than half of that.
 const LEAST_ACCEPTANCE: f64 = 0.45;
+/// The first size of a surrogate that is forced on.
+const FORCED_SIZE: usize = 12;
+/// Joint sweeps are given up, from this meeting on, if they pass less often than this, or in one chain half as often.
+const JOINT_JUDGED: u64 = CONSULTS[2];
+const LEAST_JOINT_ACCEPTANCE: f64 = 0.3;
+/// Their surrogate is costly, and is kept from then on while they pass this often.
+const GOOD_JOINT_ACCEPTANCE: f64 = 0.8;
 /// The two halves of this many last sweeps are compared.
 const COMPARED: usize = 80;
 /// In standard deviations: the most that a settled chain's two halves differ, and the most that two such chains do.
 const MOST_DRIFT: f64 = 2.0;
 const MOST_DISAGREEMENT: f64 = 3.5;
-/// Up to this many heavy atoms need no more moves than one does.
-const FEW_ATOMS: f64 = 3.0;
 /// A reference has a wide atom with this weight, so that its tails, by which a surrogate divides, do not vanish.
 const WIDE_WEIGHT: f64 = 1e-3;
+
+/// A chain's parameters and grids, on the scale of the references.
+#[derive(Debug, Clone)]
+pub(super) struct Place {
+    pub position: Vec<f64>,
+    pub spans: Vec<Span>,
+}
+
+/// The state about which a surrogate for joint sweeps is made.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Meeting {
+    pub position: Vec<f64>,
+    pub spans: Vec<Span>,
+    pub populations: Vec<Vec<Atom>>,
+}
+
+/// What a chain brings of one sweep.
+#[derive(Debug, Clone)]
+pub(super) struct Brought {
+    pub populations: Vec<Vec<Atom>>,
+    pub parameters: Parameters,
+    pub place: Option<Place>,
+}
+
+/// A chain's exact tests since the chains last met: their number, and the sum of their chances.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Tests([f64; 2]);
+
+impl Tests {
+    pub fn add(&mut self, ln_ratio: f64) {
+        self.0 = [self.0[0] + 1.0, self.0[1] + if ln_ratio.is_nan() { 0.0 } else { ln_ratio.min(0.0).exp() }];
+    }
+
+    /// The chains' mean chance, or twice the lowest if that is less. The tests are then forgotten.
+    fn rate<'a>(all: impl Iterator<Item = &'a mut Self>) -> Option<f64> {
+        let tried = all.map(|tests| std::mem::take(&mut tests.0)).filter(|[tried, _]| *tried > 0.0);
+        let rates: Vec<_> = tried.map(|[tried, passed]| passed / tried).collect();
+        rates.iter().copied().reduce(f64::min).map(|lowest| mean(rates.iter().copied()).min(2.0 * lowest))
+    }
+}
 
 /// What all chains share.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -41,6 +87,8 @@ pub(super) struct Tuning {
     pub references: Vec<Vec<Atom>>,
     /// The coefficients and the residual spread at which it is, likewise.
     pub parameters: Option<(Vec<f64>, f64)>,
+    /// There is one while sweeps are joint.
+    pub meeting: Option<Meeting>,
     /// For each group, the effective number of heavy atoms.
     crowds: Vec<f64>,
 }
@@ -50,9 +98,10 @@ pub(super) struct Tuning {
 pub(super) struct Trace {
     /// The log likelihood and the clusters, sweep by sweep.
     path: Vec<[f64; 2]>,
-    /// Since the chains last met: the proposals, and the sum of their chances.
-    proposals: [f64; 2],
-    brought: Vec<(Vec<Vec<Atom>>, Parameters)>,
+    /// Those of runs of one population, and of joint sweeps.
+    pub proposals: Tests,
+    pub leaps: Tests,
+    brought: Vec<Brought>,
 }
 
 impl Trace {
@@ -60,13 +109,8 @@ impl Trace {
         self.path.push(step);
     }
 
-    pub fn add_proposal(&mut self, ln_ratio: f64) {
-        self.proposals[0] += 1.0;
-        self.proposals[1] += if ln_ratio.is_nan() { 0.0 } else { ln_ratio.min(0.0).exp() };
-    }
-
-    pub fn keep(&mut self, populations: Vec<Vec<Atom>>, parameters: Parameters) {
-        self.brought.push((populations, parameters));
+    pub fn keep(&mut self, brought: Brought) {
+        self.brought.push(brought);
     }
 }
 
@@ -95,12 +139,21 @@ fn is_unsettled(traces: &[Trace]) -> bool {
 
 impl Tuning {
     pub fn new(groups: usize, surrogate_size: usize) -> Self {
-        Self { warm_up: STAGE, surrogate_size, references: Vec::new(), parameters: None, crowds: vec![1.0; groups] }
+        let surrogate_size = if super::forces_surrogates() { FORCED_SIZE } else { surrogate_size };
+        Self {
+            warm_up: STAGE,
+            surrogate_size,
+            references: Vec::new(),
+            parameters: None,
+            meeting: None,
+            crowds: vec![1.0; groups],
+        }
     }
 
     /// Whether a saved tuning has the shape that so many groups need.
     pub fn fits(&self, groups: usize) -> bool {
-        let has_references = self.references.len() == groups && self.references.iter().all(|atoms| !atoms.is_empty());
+        let is_whole = |all: &[Vec<Atom>]| all.len() == groups && all.iter().all(|atoms| !atoms.is_empty());
+        let has_references = is_whole(&self.references) && self.meeting.iter().all(|own| is_whole(&own.populations));
         let has_crowds = self.crowds.len() == groups && self.crowds.iter().all(|crowd| *crowd <= 1e5);
         has_references && has_crowds && self.surrogate_size >= 3
     }
@@ -122,6 +175,10 @@ impl Tuning {
         sweeps - sweeps % STAGE + CONSULTS.into_iter().find(|&consult| consult > sweeps % STAGE).unwrap_or(STAGE)
     }
 
+    pub fn has_just_met(&self, sweep: u64) -> bool {
+        (1..self.warm_up).contains(&sweep) && self.next_consult(sweep - 1) == sweep
+    }
+
     pub fn is_near_consult(&self, sweep: u64) -> bool {
         sweep + BROUGHT >= self.next_consult(sweep)
     }
@@ -131,9 +188,9 @@ impl Tuning {
         patterns > self.surrogate_size.saturating_mul(2)
     }
 
-    /// The factor by which a group has more than a few heavy atoms.
-    pub fn crowding(&self, group: usize) -> f64 {
-        (self.crowds[group] / FEW_ATOMS).max(1.0)
+    /// A group's effective number of heavy atoms.
+    pub fn crowd(&self, group: usize) -> f64 {
+        self.crowds[group]
     }
 
     /// Learns from chains that have all made so many sweeps.
@@ -141,7 +198,7 @@ impl Tuning {
         let brought: Vec<_> = traces.iter_mut().flat_map(|trace| std::mem::take(&mut trace.brought)).collect();
         self.references.clear();
         for (group, crowd) in self.crowds.iter_mut().enumerate() {
-            let populations = || brought.iter().map(|(populations, _)| populations[group].as_slice());
+            let populations = || brought.iter().map(|each| each.populations[group].as_slice());
             let entropy =
                 |atoms: &[Atom]| -atoms.iter().map(|atom| atom.weight * atom.weight.max(1e-300).ln()).sum::<f64>();
             *crowd = mean(populations().map(|atoms| entropy(atoms).exp()));
@@ -152,20 +209,36 @@ impl Tuning {
             pooled.push(Atom { weight: WIDE_WEIGHT, mean, variance: 9.0 * variance });
             self.references.push(pooled);
         }
-        let average =
-            |value: &dyn Fn(&Parameters) -> f64| mean(brought.iter().map(|(_, parameters)| value(parameters)));
-        let coefficients = (0..brought[0].1.coefficients.len()).map(|term| average(&|each| each.coefficients[term]));
+        let average = |value: &dyn Fn(&Parameters) -> f64| mean(brought.iter().map(|each| value(&each.parameters)));
+        let coefficients =
+            (0..brought[0].parameters.coefficients.len()).map(|term| average(&|each| each.coefficients[term]));
         self.parameters = Some((coefficients.collect(), average(&|each| each.residual_sd)));
 
-        let proposals = traces.iter_mut().map(|trace| std::mem::take(&mut trace.proposals));
-        let rates: Vec<_> = proposals.filter(|[tried, _]| *tried > 0.0).map(|[tried, passed]| passed / tried).collect();
-        let is_poor =
-            mean(rates.iter().copied()) < LEAST_ACCEPTANCE || rates.iter().any(|&rate| rate < 0.5 * LEAST_ACCEPTANCE);
+        let rate = Tests::rate(traces.iter_mut().map(|trace| &mut trace.proposals));
+        let is_poor = self.meeting.is_none() && rate.is_some_and(|rate| rate < LEAST_ACCEPTANCE);
         if is_poor && sweeps > CONSULTS[0] {
             self.surrogate_size = self.surrogate_size.saturating_mul(2);
         }
-        if sweeps == self.warm_up && sweeps < MOST_STAGES * STAGE && (is_poor || is_unsettled(traces)) {
+        let joint_rate = Tests::rate(traces.iter_mut().map(|trace| &mut trace.leaps)).unwrap_or(0.0);
+        let is_given_up = self.meeting.is_some() && sweeps >= JOINT_JUDGED && joint_rate < LEAST_JOINT_ACCEPTANCE;
+        if sweeps == self.warm_up && sweeps < MOST_STAGES * STAGE && (is_poor || is_given_up || is_unsettled(traces)) {
             self.warm_up += STAGE;
         }
+        let is_stale = self.meeting.is_some() && (sweeps < JOINT_JUDGED || joint_rate < GOOD_JOINT_ACCEPTANCE);
+        if is_given_up && self.is_warming(sweeps) {
+            self.meeting = None;
+        } else if sweeps == CONSULTS[0] || (is_stale && self.is_warming(sweeps)) {
+            self.meeting = self.meet(&brought);
+        }
+    }
+
+    fn meet(&self, brought: &[Brought]) -> Option<Meeting> {
+        let places: Vec<_> = brought.iter().map(|each| each.place.as_ref()).collect::<Option<_>>()?;
+        let position = (0..places[0].position.len()).map(|at| mean(places.iter().map(|place| place.position[at])));
+        Some(Meeting {
+            position: position.collect(),
+            spans: places[0].spans.clone(),
+            populations: self.references.clone(),
+        })
     }
 }

@@ -6,11 +6,14 @@ use fearless_simd::prelude::*;
 
 use super::Direct;
 use super::ladder::Ladder;
+use crate::numerics::threads::{in_shares, share_length};
 use crate::numerics::vector::{Block, EXP_LIMIT, LANES, Vector, dot, exp, splat, vectorised};
-use crate::population::{Atom, Columns};
+use crate::population::{Atom, Columns, Mixture};
 
 /// Blocks in one slice of a pass over all curves, so that the columns of every atom stay in the cache.
 const SLICE: usize = 32;
+/// Fewer slices than this are not worth another thread.
+const LEAST_SHARE: usize = 16;
 /// A ladder ignores what is far below its curves' peaks, so it serves only units whose log likelihood under the
 /// population is within this of theirs.
 const NEAR_PEAK: f64 = -10.0;
@@ -29,9 +32,27 @@ impl Direct {
         (0..blocks).step_by(SLICE).map(move |first| Slice::new(self, first..blocks.min(first + SLICE), atoms, 0.0))
     }
 
-    /// Those slices, ready to give a column for each of the atoms.
-    pub fn pass<'a>(&'a self, atoms: &'a [Atom]) -> impl Iterator<Item = Slice<'a>> {
-        self.slices(atoms).map(|slice| if atoms.len() > LADDER_COST { slice.with_ladders() } else { slice })
+    /// Shows `visit` each of those slices with its mixture, on any idle threads. Each share of the pass has a tally, which
+    /// `start` makes from its number. Returns the log likelihood too.
+    pub fn pass<T: Send>(
+        &self,
+        atoms: &[Atom],
+        start: impl Fn(usize) -> T + Sync,
+        visit: impl Fn(&mut T, &Mixture, usize) + Sync,
+    ) -> (f64, Vec<T>) {
+        let (blocks, length) = (self.counts.len(), share_length(self.counts.len(), LEAST_SHARE * SLICE));
+        let shares = in_shares((0..blocks).step_by(length), |share, first| {
+            let (mut ln_likelihood, mut tally) = (0.0, start(share));
+            for first in (first..blocks.min(first + length)).step_by(SLICE) {
+                let slice = Slice::new(self, first..blocks.min(first + SLICE), atoms, 0.0);
+                let slice = if atoms.len() > LADDER_COST { slice.with_ladders() } else { slice };
+                let mixture = Mixture::new(&slice, atoms);
+                visit(&mut tally, &mixture, slice.len());
+                ln_likelihood += mixture.ln_likelihood() + slice.ln_factor().unwrap_or_default();
+            }
+            (ln_likelihood, tally)
+        });
+        (shares.iter().map(|share| share.0).sum(), shares.into_iter().map(|share| share.1).collect())
     }
 }
 
@@ -84,7 +105,11 @@ impl<'a> Slice<'a> {
         let enough = if self.direct.has_closed_form() { -50.0 } else { NEAR_PEAK };
         for (block, ln_scale) in self.blocks.clone().zip(&mut self.ln_scales) {
             for atom in atoms {
-                let (mean, variance) = (splat(simd, atom.mean + self.shift), splat(simd, atom.variance));
+                let (mean, mut variance) = (splat(simd, atom.mean + self.shift), splat(simd, atom.variance));
+                if let Some(sharpest) = self.direct.sharpest.get(block).filter(|_| self.direct.has_closed_form()) {
+                    let least = splat(simd, 1.0) / (sharpest.load(simd) * sharpest.load(simd));
+                    variance = variance.max(least - self.direct.rough[1][block].load(simd));
+                }
                 let best = ln_scale.load(simd).max(self.direct.integral::<S, false>(block, mean, variance).exponent);
                 ln_scale.store(best);
                 if best.reduce_min() > enough {
@@ -97,12 +122,20 @@ impl<'a> Slice<'a> {
     #[inline(always)]
     fn fill<S: Simd>(&self, simd: S, mean: f64, variance: f64, column: &mut [Block]) {
         let entries = self.blocks.clone().zip(&self.ln_scales).zip(column);
-        // A division and a root are half the cost of an entry, and with one variance they are needed only once.
-        if let Some(noise) = self.direct.common_noise {
-            let (curvature, factor) = (-0.5 / (noise + variance), splat(simd, (noise + variance).sqrt().recip()));
+        if self.direct.has_closed_form() {
+            let Direct { rough: [estimates, noises], sharpest, common_noise, .. } = self.direct;
+            // A division and a root are half the cost of an entry, and with one variance they are needed only once.
+            let common = common_noise.map(|noise| splat(simd, (noise + variance).sqrt().recip()));
             for ((block, ln_scale), entry) in entries {
-                let distance = self.direct.rough[0][block].load(simd) - mean;
-                entry.store(exp_or_zero(distance * distance * curvature - ln_scale.load(simd)) * factor);
+                let mut sharpness = match common {
+                    Some(common) => common,
+                    None => splat(simd, 1.0) / (noises[block].load(simd) + variance).sqrt(),
+                };
+                if let Some(sharpest) = sharpest.get(block) {
+                    sharpness = sharpness.min(sharpest.load(simd));
+                }
+                let distance = (estimates[block].load(simd) - mean) * sharpness;
+                entry.store(exp_or_zero((distance * -0.5).mul_add(distance, -ln_scale.load(simd))) * sharpness);
             }
             return;
         }

@@ -22,7 +22,6 @@ mod tests;
 use std::sync::Arc;
 
 pub(crate) use coefficients::{Coefficients, Local, quick_fit};
-pub(crate) use columns::Slice;
 use fearless_simd::prelude::*;
 pub(crate) use mixed::level;
 pub(crate) use reduction::{Kernel, Reduction, arrange};
@@ -49,6 +48,8 @@ pub(crate) struct Direct {
     rough: [Vec<Block>; 2],
     /// The variance of every estimate, if they have the same, as plain values do.
     common_noise: Option<f64>,
+    /// In a surrogate, one over the least standard deviation that a normal curve and a kernel can have together.
+    sharpest: Vec<Block>,
     /// The part of each log likelihood that the integrals leave out, and its sum over the units.
     ln_constants: (Arc<[f64]>, f64),
 }
@@ -60,6 +61,7 @@ impl Direct {
         Self {
             common_noise: Some(rough[0][1]).filter(is_common),
             curves: Arc::new(curves),
+            sharpest: Vec::new(),
             counts: pack(&counts.iter().map(|&count| f64::from(count)).collect::<Vec<_>>(), 0.0),
             rough: [0, 1].map(|side| {
                 let values: Vec<_> = rough.iter().map(|pair| pair[side]).collect();

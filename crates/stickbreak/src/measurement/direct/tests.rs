@@ -121,7 +121,7 @@ fn a_surrogate_follows_the_exact_likelihood() {
         [(1.0 + noise).sqrt() * random::normal(random), noise]
     };
     let direct = Direct::of_estimates(&(0..20_000).map(estimate).collect::<Vec<_>>(), &[1; 20_000]);
-    let surrogate = direct.compressed(256, 0.1);
+    let surrogate = direct.compressed(256, 0.1, |_| 0.1);
     assert!(surrogate.len() <= 256);
     assert_eq!(surrogate.rough().map(|[.., count]| count).sum::<f64>(), 20_000.0);
     let gain = |direct: &Direct| {
@@ -138,7 +138,7 @@ fn a_surrogate_follows_the_exact_likelihood() {
         gain(&surrogate),
         gain(&direct)
     );
-    let coarse = direct.compressed(48, 0.1);
+    let coarse = direct.compressed(48, 0.1, |_| 0.1);
     let mut calibrated = coarse.clone();
     calibrated.calibrate(&direct, &[Atom { weight: 1.0, mean: 0.0, variance: 1.0 }], 0.4);
     assert_eq!(calibrated.rough().map(|[.., count]| count).sum::<f64>(), 20_000.0);

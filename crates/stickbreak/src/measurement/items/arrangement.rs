@@ -230,6 +230,14 @@ impl Arrangement {
         }
     }
 
+    /// The largest size of each centred covariate, or 1 if it is zero throughout.
+    pub(super) fn covariate_sizes(&self) -> Vec<f64> {
+        let terms = self.design.len() / self.rows();
+        let largest =
+            |term: usize| self.design[term..].iter().step_by(terms).fold(0.0, |most, value| value.abs().max(most));
+        (0..terms).map(largest).map(|size| if size > 0.0 { size } else { 1.0 }).collect()
+    }
+
     /// About what a pass costs, in rows.
     pub fn cost(&self) -> usize {
         self.rows() + self.patterns.len() / 12

@@ -200,6 +200,11 @@ impl Item {
         }
     }
 
+    /// The sum of [`Self::ln_constant`] over so many people in each category.
+    pub(super) fn ln_constants(&self, model: ItemModel, counts: &[f64]) -> f64 {
+        (1..counts.len()).map(|category| counts[category] * self.ln_constant(model, category)).sum()
+    }
+
     /// The part of one answer's log likelihood that is in neither the score nor the terms.
     pub(super) fn ln_constant(&self, model: ItemModel, category: usize) -> f64 {
         if model.has_sufficient_score() {

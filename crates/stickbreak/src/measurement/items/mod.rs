@@ -6,8 +6,13 @@
 
 mod accuracy;
 mod arrangement;
+mod bins;
 mod curves;
+mod dealer;
+mod expansion;
+mod expected_item;
 mod likelihood;
+mod lists;
 mod offsets;
 mod rows;
 mod scorer;
@@ -21,5 +26,6 @@ pub use accuracy::TOLERANCE as GRID_TOLERANCE;
 pub(crate) use accuracy::fit_span;
 pub(crate) use arrangement::{Arrangement, People, booklets};
 pub use curves::Item;
-pub(crate) use likelihood::{ItemLikelihood, NodeMasses};
+pub(crate) use expansion::{Expanded, Expansion};
+pub(crate) use likelihood::{Evaluate, ItemLikelihood, NodeMasses};
 pub(crate) use scorer::ItemScorer;

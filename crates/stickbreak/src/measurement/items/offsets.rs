@@ -7,7 +7,9 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use super::likelihood::LEAST_SHARE;
 use crate::numerics::slices::dot;
+use crate::numerics::threads::{in_shares, share_length};
 use crate::numerics::vector::{Block, LANES, Vector, flat, flat_mut, splat};
 
 /// The nodes behind each interpolated value. The error falls as this power of the spacing.
@@ -39,9 +41,16 @@ impl Offsets {
         let nodes = flat(nodes);
         self.spacing = (nodes[nodes.len() - 1] - nodes[0]) / (nodes.len() - 1) as f64;
         let limit = FARTHEST * self.spacing;
-        self.of_row.clear();
-        self.of_row
-            .extend(design.chunks_exact(coefficients.len()).map(|row| dot(row, coefficients).min(limit).max(-limit)));
+        self.of_row.resize(design.len() / coefficients.len(), 0.0);
+        let length = share_length(self.of_row.len(), LEAST_SHARE);
+        in_shares(
+            self.of_row.chunks_mut(length).zip(design.chunks(length * coefficients.len())),
+            |_, (offsets, design)| {
+                for (offset, row) in offsets.iter_mut().zip(design.chunks_exact(coefficients.len())) {
+                    *offset = dot(row, coefficients).min(limit).max(-limit);
+                }
+            },
+        );
         let (low, high) =
             self.of_row.iter().fold((limit, -limit), |(low, high), &each| (low.min(each), high.max(each)));
         self.lead = low - (TAPS / 2) as f64 * self.spacing;

@@ -5,11 +5,13 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::arrangement::Arrangement;
+use super::lists::{LEAST_PRODUCT, Listed};
 use super::offsets::Offsets;
-use super::sums::Lists;
-use crate::numerics::vector::{Block, clear, exp, splat, vectorised};
+use crate::numerics::vector::{Block, Vector, clear, exp, splat, vectorised};
 
-const BATCH: usize = 16;
+pub(super) const BATCH: usize = 16;
+/// On a grid of up to this many blocks, finding a row's window would cost more than it saves.
+const NARROW: usize = 7;
 
 /// What a pass reads.
 #[derive(Clone, Copy)]
@@ -22,11 +24,13 @@ pub(super) struct Pass<'a> {
     pub offsets: &'a Offsets,
     /// The log of the population's mass at each node.
     pub ln_prior: &'a [Block],
+    /// The exponentials of the parts and of the prior, where a row is just their product.
+    pub factors: Option<[&'a [Block]; 2]>,
     /// Blocks that lie wholly this far below a row's peak, in logs, are skipped.
     pub depth: f64,
 }
 
-/// One row's likelihood times the population, scaled to a peak of one.
+/// One row's likelihood times the population, over e to the `ln_peak`.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Row {
     pub index: usize,
@@ -34,6 +38,8 @@ pub(super) struct Row {
     pub window: Range<usize>,
     pub masses: Vec<Block>,
     pub ln_peak: f64,
+    /// The sum of the masses, lane by lane and in all.
+    pub lanes: Block,
     pub total: f64,
     pub mean: f64,
 }
@@ -43,44 +49,76 @@ impl Row {
     pub fn masses(&self) -> &[Block] {
         &self.masses[self.window.clone()]
     }
+
+    /// Takes the sums of the masses, and of the masses times their nodes. The mean has yet to be divided by the total.
+    #[inline(always)]
+    fn close<S: Simd>(&mut self, window: Range<usize>, total: Vector<S>, moment: Vector<S>) {
+        self.lanes.store(total);
+        (self.window, self.total, self.mean) = (window, total.reduce_sum(), moment.reduce_sum());
+    }
 }
 
 /// The memory of a pass.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Batch {
     rows: Vec<Row>,
-    form: Vec<Block>,
+    /// The sum of the terms of the last row's form, and which form that is.
+    form: (Vec<Block>, Option<u32>),
 }
 
 impl Batch {
-    /// Shows `visit` every row, in order.
-    pub fn run(&mut self, pass: Pass, mut visit: impl FnMut(&[Row])) {
+    /// Shows `visit` these rows, in order.
+    pub fn run(&mut self, pass: Pass, rows: Range<usize>, mut visit: impl FnMut(&[Row])) {
         self.rows.resize_with(BATCH, Row::default);
         self.rows.iter_mut().for_each(|row| row.masses.resize(pass.nodes.len(), Block::ZERO));
-        self.form.resize(pass.offsets.abilities.len(), Block::ZERO);
-        for first in (0..pass.scores.len()).step_by(BATCH) {
-            let length = BATCH.min(pass.scores.len() - first);
+        self.form.0.resize(pass.offsets.abilities.len(), Block::ZERO);
+        self.form.1 = None;
+        for first in rows.clone().step_by(BATCH) {
+            let length = BATCH.min(rows.end - first);
             self.fill(&pass, first, length);
             visit(&self.rows[..length]);
         }
     }
 
     fn fill(&mut self, pass: &Pass, first: usize, length: usize) {
-        vectorised!(simd => fill(simd, pass, first, &mut self.rows[..length], &mut self.form));
+        let rows = &mut self.rows[..length];
+        if !pass.factors.is_some_and(|factors| vectorised!(simd => multiply(simd, pass, factors, first, rows))) {
+            vectorised!(simd => fill(simd, pass, first, rows, &mut self.form));
+        }
+        rows.iter_mut().for_each(|row| row.mean /= row.total);
     }
 }
 
+impl Pass<'_> {
+    #[inline(always)]
+    fn parts_of(&self, row: usize, width: usize) -> Listed<'_> {
+        Listed { list: self.arrangement.forms.sums.get(self.arrangement.form_of_row[row] as usize), width }
+    }
+}
+
+/// Fills rows with no exponential. It fails if one of them is too unlikely for that.
 #[inline(always)]
-fn fill<S: Simd>(simd: S, pass: &Pass, first: usize, rows: &mut [Row], form: &mut [Block]) {
+fn multiply<S: Simd>(simd: S, pass: &Pass, [parts, prior]: [&[Block]; 2], first: usize, rows: &mut [Row]) -> bool {
+    for (index, row) in (first..).zip(rows.iter_mut()) {
+        pass.parts_of(index, prior.len()).combine::<S, true>(simd, Some(prior), parts, &mut row.masses);
+        let (mut total, mut moment) = (splat(simd, 0.0), splat(simd, 0.0));
+        for (mass, node) in row.masses.iter().zip(pass.nodes) {
+            total += mass.load(simd);
+            moment = mass.load(simd).mul_add(node.load(simd), moment);
+        }
+        (row.index, row.ln_peak) = (index, 0.0);
+        row.close(0..prior.len(), total, moment);
+    }
+    rows.iter().all(|row| row.total > 1e30 * LEAST_PRODUCT)
+}
+
+#[inline(always)]
+fn fill<S: Simd>(simd: S, pass: &Pass, first: usize, rows: &mut [Row], (form, held): &mut (Vec<Block>, Option<u32>)) {
     let (width, form_of_row) = (pass.nodes.len(), &pass.arrangement.form_of_row);
     for (index, row) in (first..).zip(rows.iter_mut()) {
-        if index == 0 || form_of_row[index] != form_of_row[index - 1] {
-            if pass.offsets.of_row.is_empty() {
-                form.copy_from_slice(pass.ln_prior)
-            } else {
-                form.fill(Block::ZERO)
-            }
-            add_listed(simd, pass.arrangement.forms.sums.get(form_of_row[index] as usize), pass.parts, form);
+        if held.replace(form_of_row[index]) != Some(form_of_row[index]) {
+            let start = Some(pass.ln_prior).filter(|_| pass.offsets.of_row.is_empty());
+            pass.parts_of(index, form.len()).combine::<S, false>(simd, start, pass.parts, form);
         }
         let mut peak = splat(simd, f64::MIN);
         if let Some(&offset) = pass.offsets.of_row.get(index) {
@@ -102,13 +140,13 @@ fn fill<S: Simd>(simd: S, pass: &Pass, first: usize, rows: &mut [Row], form: &mu
         }
         (row.index, row.ln_peak) = (index, peak.reduce_max());
     }
-    for row in rows {
+    for row in &mut *rows {
         let floor = row.ln_peak - pass.depth;
         let (mut start, mut end) = (0, width);
-        while start + 1 < end && !row.masses[start].load(simd).simd_gt(floor).any_true() {
+        while width > NARROW && start + 1 < end && !row.masses[start].load(simd).simd_gt(floor).any_true() {
             start += 1;
         }
-        while start + 1 < end && !row.masses[end - 1].load(simd).simd_gt(floor).any_true() {
+        while width > NARROW && start + 1 < end && !row.masses[end - 1].load(simd).simd_gt(floor).any_true() {
             end -= 1;
         }
         let (mut total, mut moment) = (splat(simd, 0.0), splat(simd, 0.0));
@@ -118,75 +156,8 @@ fn fill<S: Simd>(simd: S, pass: &Pass, first: usize, rows: &mut [Row], form: &mu
             total += value;
             moment = value.mul_add(node.load(simd), moment);
         }
-        (row.window, row.total) = (start..end, total.reduce_sum());
-        row.mean = moment.reduce_sum() / row.total;
+        row.close(start..end, total, moment);
     }
-}
-
-/// Adds the listed curves to `total`, four blocks at a time while there are as many.
-#[inline(always)]
-fn add_listed<S: Simd>(simd: S, list: &[u32], curves: &[Block], total: &mut [Block]) {
-    let width = total.len();
-    let (fours, rest) = total.as_chunks_mut::<4>();
-    for (place, four) in fours.iter_mut().enumerate() {
-        let mut sums = [four[0].load(simd), four[1].load(simd), four[2].load(simd), four[3].load(simd)];
-        for &curve in list {
-            for (sum, block) in sums.iter_mut().zip(&curves[curve as usize * width + 4 * place..][..4]) {
-                *sum += block.load(simd);
-            }
-        }
-        for (block, sum) in four.iter_mut().zip(sums) {
-            block.store(sum);
-        }
-    }
-    for (place, block) in (4 * fours.len()..).zip(rest) {
-        let mut sum = block.load(simd);
-        for &curve in list {
-            sum += curves[curve as usize * width + place].load(simd);
-        }
-        block.store(sum);
-    }
-}
-
-/// Adds `factor` times `amounts` to each listed curve, from block `start` on.
-#[inline(always)]
-fn spread_listed<S: Simd>(
-    simd: S,
-    list: &[u32],
-    factor: f64,
-    amounts: &[Block],
-    start: usize,
-    width: usize,
-    curves: &mut [Block],
-) {
-    for &curve in list {
-        for (block, amount) in curves[curve as usize * width + start..][..amounts.len()].iter_mut().zip(amounts) {
-            block.store(amount.load(simd).mul_add(factor, block.load(simd)));
-        }
-    }
-}
-
-/// Makes `sums` each list's sum of curves.
-pub(super) fn gather_curves(lists: &Lists, curves: &[Block], width: usize, sums: &mut Vec<Block>) {
-    #[inline(always)]
-    fn kernel<S: Simd>(simd: S, lists: &Lists, curves: &[Block], width: usize, sums: &mut [Block]) {
-        for (list, sum) in lists.iter().zip(sums.chunks_exact_mut(width)) {
-            add_listed(simd, list, curves, sum);
-        }
-    }
-    clear(sums, lists.len() * width);
-    vectorised!(simd => kernel(simd, lists, curves, width, sums));
-}
-
-/// The transpose of [`gather_curves`].
-pub(super) fn scatter_curves(lists: &Lists, amounts: &[Block], width: usize, totals: &mut [Block]) {
-    #[inline(always)]
-    fn kernel<S: Simd>(simd: S, lists: &Lists, amounts: &[Block], width: usize, totals: &mut [Block]) {
-        for (list, amount) in lists.iter().zip(amounts.chunks_exact(width)) {
-            spread_listed(simd, list, 1.0, amount, 0, width, totals);
-        }
-    }
-    vectorised!(simd => kernel(simd, lists, amounts, width, totals));
 }
 
 /// The expected people at each node, for each part of the forms, as in the E step of EM.
@@ -219,21 +190,24 @@ impl Expected {
     ) {
         let (Self { parts, form, padded }, width) = (self, offsets.abilities.len());
         for rows in rows.chunk_by(|a, b| arrangement.form_of_row[a.index] == arrangement.form_of_row[b.index]) {
-            let list = arrangement.forms.sums.get(arrangement.form_of_row[rows[0].index] as usize);
+            let listed =
+                Listed { list: arrangement.forms.sums.get(arrangement.form_of_row[rows[0].index] as usize), width };
             if let ([row], []) = (rows, &offsets.of_row[..]) {
-                spread_listed(simd, list, weights[row.index] / row.total, row.masses(), row.window.start, width, parts);
+                listed.spread(simd, weights[row.index] / row.total, row.masses(), row.window.start, parts);
                 continue;
             }
             form.fill(Block::ZERO);
             for row in rows {
                 let factor = weights[row.index] / row.total;
                 if offsets.of_row.is_empty() {
-                    spread_listed(simd, &[0], factor, row.masses(), row.window.start, width, form);
+                    for (sum, mass) in form[row.window.start..].iter_mut().zip(row.masses()) {
+                        sum.add(mass.load(simd) * factor);
+                    }
                 } else {
                     offsets.taps(row.index).spread(simd, (row.masses(), row.window.clone()), factor, padded, form);
                 }
             }
-            spread_listed(simd, list, 1.0, form, 0, width, parts);
+            listed.spread(simd, 1.0, form, 0, parts);
         }
     }
 }

@@ -53,6 +53,10 @@ impl Scores {
                     (0..=item.thresholds.len()).map(move |category| category as f64 * slope)
                 });
                 categories.parts.gather(&points.collect::<Vec<_>>(), &mut self.of_part);
+                // Without a lattice the rows are the patterns, and their weights never change.
+                if arrangement.rows() == arrangement.patterns.len() && !self.weights.is_empty() {
+                    return categories.sums.gather(&self.of_part, &mut self.of_row);
+                }
                 categories.sums.gather(&self.of_part, &mut self.of_pattern);
             }
             None if self.of_pattern.is_empty() => {

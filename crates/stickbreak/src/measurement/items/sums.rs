@@ -5,6 +5,10 @@
 use foldhash::HashMap;
 
 use crate::data::Answer;
+use crate::numerics::threads::{in_shares, share_length};
+
+/// Fewer sums than this are not worth another thread.
+const LEAST_SHARE: usize = 32_768;
 
 /// Lists of numbers, end to end.
 #[derive(Debug, Clone)]
@@ -38,8 +42,13 @@ impl Lists {
 
     /// Writes each list's sum of `values`.
     pub fn gather(&self, values: &[f64], sums: &mut Vec<f64>) {
-        sums.clear();
-        sums.extend(self.iter().map(|list| list.iter().map(|&entry| values[entry as usize]).sum::<f64>()));
+        sums.resize(self.len(), 0.0);
+        let length = share_length(self.len(), LEAST_SHARE);
+        in_shares(sums.chunks_mut(length), |share, sums| {
+            for (sum, ends) in sums.iter_mut().zip(self.starts[share * length..].windows(2)) {
+                *sum = self.entries[ends[0]..ends[1]].iter().map(|&entry| values[entry as usize]).sum();
+            }
+        });
     }
 
     /// The transpose of [`Self::gather`]: adds each list's amount to all of its entries.

@@ -250,12 +250,58 @@ fn tables_give_the_same_likelihood_ratios() {
         let mut likelihood = ItemLikelihood::new(&arrangement, FINE, &items, &[]);
         let gain = likelihood.value(&likelihood.on_grid(&moved), None, None)
             - likelihood.value(&likelihood.on_grid(&ATOMS), None, None);
-        let (binned, at_moved) = likelihood.binned_table(&ATOMS, 32, &moved);
+        let (binned, at_moved) = likelihood.binned(&ATOMS, 32, &moved);
         assert!((at_moved - likelihood.value(&likelihood.on_grid(&moved), None, None)).abs() < 1e-5);
         // A surrogate only has to be close enough for most of its proposals to pass.
-        for (table, tolerance) in [(likelihood.exact_table(), 1e-5), (binned, 0.5)] {
+        for (table, tolerance) in [(likelihood.exact_table(), 1e-5), (binned.table(), 0.5)] {
             let found = Mixture::new(&table, &moved).ln_likelihood() - Mixture::new(&table, &ATOMS).ln_likelihood();
             assert!((found - gain).abs() < tolerance, "{found} against {gain}");
         }
     });
+}
+
+#[test]
+fn an_expansion_has_the_exact_gradient_and_follows_the_likelihood_over_the_posterior() {
+    for (model, has_covariates) in [(Rasch, false), (TwoPl, false), (TwoPl, true), (Gpcm, false), (Grm, false)] {
+        let (random, units) = (&mut stream(9, &[]), 4_000);
+        let items = random_items(model, 8, 1.5, random);
+        let responses = responses(model, &items, units - 3, 0.1, random);
+        let design = (0..units * usize::from(has_covariates)).map(|_| normal(random)).collect();
+        let people = People { responses: std::borrow::Cow::Borrowed(&responses), design };
+        let arrangement = Arrangement::new(&people, &ItemModels::all(model, items.len()), true);
+        let atoms = [(-1.0, 0.36), (1.3, 0.36)].map(|(mean, variance)| Atom { weight: 0.5, mean, variance });
+        let reference = Parameters { items, coefficients: vec![0.0; has_covariates.into()], ..Parameters::default() };
+        let span = Span { centre: 0.0, reach: 4.0, spacing: 0.2 };
+        let mut exact = ItemLikelihood::new(&arrangement, span, &reference.items, &reference.coefficients);
+        let expansion = Expansion::new(exact.clone(), &atoms, 32, |_| true).unwrap();
+        let mut both = |at: &Parameters, atoms: &[Atom]| {
+            let (mut gradients, masses) = ([at.clone(), at.clone()], exact.on_grid(atoms));
+            let whole = exact.evaluate(&at.items, &at.coefficients, &masses, Some(&mut gradients[0]));
+            let own = Expanded::new(&expansion).evaluate(&at.items, &at.coefficients, &masses, Some(&mut gradients[1]));
+            (whole, whole - own, gradients)
+        };
+        let (value, gap, [whole, own]) = both(&reference, &atoms);
+        let entries = |gradient: &Parameters| {
+            let of_item =
+                |item: &Item| [&item.thresholds[..], &[item.discrimination][..model.has_slopes().into()]].concat();
+            [gradient.items.iter().flat_map(of_item).collect(), gradient.coefficients.clone()].concat()
+        };
+        assert!(entries(&whole).iter().zip(entries(&own)).all(|(a, b)| (a - b).abs() < 1e-6), "{model:?}");
+
+        // Steps of about a posterior standard deviation, in everything at once.
+        let (mut changes, mut errors, size) = (0.0, 0.0, (units as f64).sqrt().recip());
+        for _ in 0..20 {
+            let mut moved = reference.clone();
+            for item in &mut moved.items {
+                let shift = 2.0 * size * normal(random);
+                item.thresholds.iter_mut().for_each(|threshold| *threshold += shift);
+                item.discrimination *= (2.0 * size * normal(random) * f64::from(model.has_slopes())).exp();
+            }
+            moved.coefficients.iter_mut().for_each(|value| *value += size * normal(random));
+            let (found, own_gap, _) =
+                both(&moved, &atoms.map(|atom| Atom { mean: atom.mean + size * normal(random), ..atom }));
+            (changes, errors) = (changes + (found - value).abs(), errors + (own_gap - gap).abs());
+        }
+        assert!(errors < 0.05 * changes, "{model:?}: {errors} in {changes}");
+    }
 }

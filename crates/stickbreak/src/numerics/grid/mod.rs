@@ -36,6 +36,11 @@ impl Span {
         (2.0 * self.last_position() / LANES as f64).ceil() as usize
     }
 
+    /// The same where each x has become `shift + scale * x`.
+    pub fn mapped(self, shift: f64, scale: f64) -> Self {
+        Self { centre: shift + scale * self.centre, reach: scale * self.reach, spacing: scale * self.spacing }
+    }
+
     /// Positions count nodes from the centre. This is the one at which the spacing has doubled.
     fn doubling(&self) -> f64 {
         self.reach / self.spacing + ONSET
@@ -159,13 +164,20 @@ pub fn quantiles(nodes: &[f64], masses: &[f64], total: f64, levels: &mut [f64]) 
     let (mut cell, mut passed) = (0, 0.0);
     for level in levels {
         let target = *level * total;
-        while cell < last && passed + (23.0 * masses[cell] + masses[cell + 1]) / 24.0 < target {
+        while let Some(ahead) = masses.get(cell..cell + 5) {
+            let sum = (ahead[0] + ahead[1]) + (ahead[2] + ahead[3]);
+            if passed + (sum + ahead[4]) >= target {
+                break;
+            }
+            (cell, passed) = (cell + 4, passed + sum);
+        }
+        while cell < last && passed + (23.0 * masses[cell] + masses[cell + 1]) * (1.0 / 24.0) < target {
             passed += masses[cell];
             cell += 1;
         }
         let (before, after) = around(cell);
-        let mass = (22.0 * masses[cell] + before + after) / 24.0;
-        let share = ((target - passed - (masses[cell] - before) / 24.0) / mass).clamp(0.0, 1.0);
+        let mass = (22.0 * masses[cell] + before + after) * (1.0 / 24.0);
+        let share = ((target - passed - (masses[cell] - before) * (1.0 / 24.0)) / mass).clamp(0.0, 1.0);
         let tilt = (0.5 * (after - before) / mass).clamp(-1.99, 1.99);
         let start = 1.0 - 0.5 * tilt;
         let within = 2.0 * share / (start + (start * start + 2.0 * tilt * share).sqrt()) - 0.5;

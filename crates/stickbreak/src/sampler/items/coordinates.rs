@@ -12,7 +12,18 @@ use crate::numerics::special::logistic;
 use crate::options::{ItemModel, ItemModels};
 
 /// The variance of a standard normal over that of the normal which is closest to the logistic.
-pub(super) const POPULATION_SHARE: f64 = 0.35;
+const POPULATION_SHARE: f64 = 0.35;
+
+/// The threshold that moves an item's share of right answers by about one logit.
+pub(super) fn threshold_unit(item: &Item) -> f64 {
+    (item.discrimination.powi(-2) + POPULATION_SHARE).sqrt()
+}
+
+/// A binary item's share of right answers, kept off 0 and 1, and the most that its standard error can be.
+pub(super) fn share_right(counts: &[f64]) -> [f64; 2] {
+    let answers = counts[0] + counts[1] + 2.0;
+    [(counts[1] + 1.0) / answers, 0.5 / answers.sqrt()]
+}
 
 /// Which items are free. Each has its thresholds, then its log slope, then the logit of its guessing, as far as its
 /// model has them. Graded thresholds are the first and the logs of the gaps, which keeps them in order. An item of a
@@ -46,12 +57,11 @@ impl Slot {
 
     /// A threshold per unit of its coordinate, and the gradient of the log of that in the log slope.
     fn unit(&self, item: &Item) -> (f64, f64) {
-        let flatness = item.discrimination.powi(-2);
-        if self.model.has_slopes() {
-            ((flatness + POPULATION_SHARE).sqrt(), -flatness / (flatness + POPULATION_SHARE))
-        } else {
-            (1.0, 0.0)
+        if !self.model.has_slopes() {
+            return (1.0, 0.0);
         }
+        let unit = threshold_unit(item);
+        (unit, -(unit * item.discrimination).powi(-2))
     }
 }
 
@@ -65,8 +75,8 @@ struct Ridge {
 
 impl Ridge {
     fn new(counts: &[f64]) -> Self {
-        let answers = counts[0] + counts[1] + 2.0;
-        Self { right: (counts[1] + 1.0) / answers, blur: answers.sqrt().recip() + 0.01 }
+        let [right, error] = share_right(counts);
+        Self { right, blur: 2.0 * error + 0.01 }
     }
 
     /// The threshold's coordinate and the log slope, each up to a constant and with its gradient in the logit of guessing.

@@ -1,6 +1,8 @@
 //! The sweep's view of a test: its responses and priors, arranged once for all chains.
 
 mod coordinates;
+mod gauge;
+mod joint;
 mod part;
 mod prior;
 pub(crate) mod scales;
@@ -20,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use super::hamiltonian::Hamiltonian;
 use super::parts::{ChainState, Costs, Group, Measurement, Worker};
 use super::starts;
+use super::tuning::Tuning;
 use crate::data::Responses;
 use crate::measurement::items::{Arrangement, People};
 use crate::measurement::{Departure, Item, Parameters};
@@ -30,6 +33,7 @@ use crate::options::Anchor;
 use crate::population::{Atom, Population, law};
 use crate::record::{Health, Record};
 use coordinates::Coordinates;
+use joint::{Joint, Standing};
 use prior::ItemPrior;
 use space::Space;
 use subsample::{Control, LEVELS, Subsample};
@@ -46,6 +50,8 @@ pub(super) struct ItemState {
     /// Each group's grid, on the working scale.
     spans: Vec<Span>,
     control: Control,
+    /// What the last sweep found, if it was a joint one.
+    standing: Option<Standing>,
     /// Gradients from which warm-up will learn the next metric.
     #[serde(skip)]
     gradients: Vec<Vec<f64>>,
@@ -57,6 +63,7 @@ pub(super) struct Test<'a> {
     people: Vec<People<'a>>,
     arrangements: Vec<Arrangement>,
     subsamples: [OnceLock<Option<Subsample>>; LEVELS],
+    joint: Option<Joint>,
     groups: Vec<Group>,
     /// For each item, the people in each category.
     counts: Vec<Vec<f64>>,
@@ -117,6 +124,7 @@ impl<'a> Test<'a> {
             weights: counts.iter().map(weight).collect(),
             space: Space::new(coordinates, coefficients.len(), &people, departures, test.dif),
             subsamples: Default::default(),
+            joint: None,
             people,
             arrangements,
             counts,
@@ -161,11 +169,12 @@ impl Measurement for Test<'_> {
     }
 
     fn costs(&self) -> Costs {
-        Costs {
-            rounds: if self.prior.test.model.has_slopes() { 8.0 } else { 4.0 },
-            surrogate_size: 32,
-            is_cheap: false,
-        }
+        let rounds = match (&self.joint, self.prior.test.model.has_slopes()) {
+            (None, true) => 8.0,
+            (Some(_), true) => 6.0,
+            (_, false) => 4.0,
+        };
+        Costs { rounds, surrogate_size: 32, is_cheap: false }
     }
 
     fn start(&self, chain: usize, random: &mut Random) -> ChainState<ItemState> {
@@ -195,15 +204,32 @@ impl Measurement for Test<'_> {
         }
         let spans = vec![Span { centre: 0.0, reach: 4.0, spacing: 0.3 }; self.groups.len()];
         let hamiltonian = Hamiltonian { metric: warm_up::rough_metric(self), step: 0.3 };
-        let own = ItemState { position, hamiltonian, spans, control: Control::default(), gradients: Vec::new() };
+        let own = ItemState {
+            position,
+            hamiltonian,
+            spans,
+            control: Control::default(),
+            standing: None,
+            gradients: Vec::new(),
+        };
         ChainState { sweeps: 0, populations, own, health: Health::default() }
     }
 
-    fn accepts(&self, own: &ItemState) -> bool {
-        let dimensions = self.space.dimensions();
-        let has_grids =
-            own.spans.len() == self.groups.len() && own.spans.iter().all(|span| (3..=4096).contains(&span.blocks()));
-        has_grids && own.position.len() == dimensions && own.hamiltonian.metric.fits(dimensions)
+    fn accepts(&self, own: &ItemState, tuning: &Tuning) -> bool {
+        let fits = |position: &[f64], spans: &[Span]| {
+            let has_grids =
+                spans.len() == self.groups.len() && spans.iter().all(|span| (3..=4096).contains(&span.blocks()));
+            has_grids && position.len() == self.space.dimensions()
+        };
+        fits(&own.position, &own.spans)
+            && own.hamiltonian.metric.fits(own.position.len())
+            && tuning.meeting.as_ref().is_none_or(|meeting| fits(&meeting.position, &meeting.spans))
+    }
+
+    fn adopt(&mut self, tuning: &Tuning) {
+        if self.joint.as_ref().map(|joint| &joint.meeting) != tuning.meeting.as_ref() {
+            self.joint = tuning.meeting.as_ref().and_then(|meeting| self.expand(meeting));
+        }
     }
 
     fn worker(&self, own: &ItemState) -> Box<dyn Worker<'_, Own = ItemState> + '_> {

@@ -8,7 +8,7 @@ use crate::limits;
 use crate::measurement::{Item, Parameters};
 use crate::model::{Coefficient, SlopePrior, TestModel, ThresholdPrior};
 use crate::options::Identify;
-use crate::population::{Affine, AtomMoments, Base, BasePrior, Hyper};
+use crate::population::{Affine, AtomMoments, Base, BasePrior, Hyper, Population};
 
 /// The map with this shift and log scale.
 fn affine(hyper: &Hyper) -> Affine {
@@ -42,6 +42,13 @@ pub(super) struct ItemPrior<'a> {
 pub(super) struct Given {
     pub hyper: Hyper,
     pub atoms: AtomMoments,
+}
+
+impl Given {
+    pub fn of(populations: &[Population]) -> Self {
+        let atoms: Vec<_> = populations.iter().flat_map(|population| &population.atoms).copied().collect();
+        Self { hyper: populations[0].hyper, atoms: AtomMoments::of(&atoms) }
+    }
 }
 
 impl<'a> ItemPrior<'a> {

@@ -30,7 +30,7 @@ fn with_density(options: &str, check: impl Fn(&[f64], &mut dyn FnMut(Vec<f64>) -
     let (masses, _) = worker.settled(&state.populations);
     let given = Given { hyper: [0.3, 0.2, 0.0], atoms: AtomMoments::of(&state.populations[0].atoms) };
     let ItemWorker { parameters, gradient, parts, .. } = &mut worker;
-    let mut target = Target { test: &test, parameters, gradient, masses: &masses, given };
+    let mut target = Target { test: &test, parameters, gradient, masses: &masses, given, gauge: None };
     check(&state.own.position, &mut |position| {
         let mut point = Point { gradient: position.clone(), position, ln_density: 0.0 };
         target.evaluate(&mut point, parts);

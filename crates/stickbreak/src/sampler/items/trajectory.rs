@@ -1,14 +1,15 @@
 //! The items, the coefficients and the departures given the populations: one Hamiltonian trajectory.
 
+use super::gauge::Gauge;
 use super::part::{self, Part};
 use super::prior::Given;
 use super::worker::ItemWorker;
 use super::{ItemState, Test, scales};
 use crate::measurement::Parameters;
-use crate::measurement::items::NodeMasses;
+use crate::measurement::items::{Evaluate, NodeMasses};
 use crate::numerics::random::{Random, accept};
 use crate::numerics::slices::dot;
-use crate::population::{Affine, AtomMoments, Population, law};
+use crate::population::{Affine, Atom, Population, law};
 use crate::sampler::hamiltonian::Point;
 use crate::sampler::parts::ChainState;
 use crate::sampler::tuning::Tuning;
@@ -27,20 +28,22 @@ pub(super) struct Target<'t, 'a> {
     pub gradient: &'t mut Parameters,
     pub masses: &'t [NodeMasses],
     pub given: Given,
+    pub gauge: Option<&'t Gauge>,
 }
 
 impl Target<'_, '_> {
     /// Fills in a point from the parts' log likelihood, whose gradients are current, the prior and the Jacobian.
-    fn complete(&mut self, point: &mut Point, parts: &[Part], ln_likelihood: f64) {
+    fn complete<Likelihood>(&mut self, point: &mut Point, parts: &[Part<Likelihood>], ln_likelihood: f64) {
         let Test { prior, space, .. } = self.test;
         part::total_gradient(parts, self.parameters, self.gradient);
         let ln_prior = prior.ln_density(self.parameters, &space.items.free, &self.given, self.gradient);
         let ln_jacobian = space.pull_back(&point.position, self.parameters, self.gradient, &mut point.gradient);
         point.ln_density = ln_likelihood + ln_prior + ln_jacobian;
+        self.gauge.inspect(|gauge| gauge.add_to(point));
     }
 
     /// Fills in a point, and returns the part of its log density that is likelihood.
-    pub fn evaluate(&mut self, point: &mut Point, parts: &mut [Part]) -> f64 {
+    pub fn evaluate(&mut self, point: &mut Point, parts: &mut [Part<impl Evaluate>]) -> f64 {
         self.test.space.write(&point.position, self.parameters);
         let ln_likelihood = part::evaluate(parts, self.parameters, self.masses, true);
         self.complete(point, parts, ln_likelihood);
@@ -56,14 +59,71 @@ fn tilt(point: &mut Point, variate: &[f64]) -> f64 {
     gain
 }
 
+/// A trajectory that has yet to be taken.
+pub(super) struct Trial {
+    end: Option<Point>,
+    /// The chance that it passed its own test.
+    pub chance: f64,
+    /// The number of draws that its divergence stands for, if it had one after warm-up.
+    pub divergences: usize,
+    /// In warm-up, those at its start and then along it.
+    gradients: Vec<Vec<f64>>,
+}
+
+impl Trial {
+    /// Moves to its end if that `passes`.
+    pub fn take(mut self, own: &mut ItemState, passes: impl FnOnce(&Point) -> bool) {
+        match self.end.filter(passes) {
+            Some(end) => own.position = end.position,
+            None => self.gradients.truncate(1),
+        }
+        own.gradients.append(&mut self.gradients);
+    }
+}
+
+impl ItemState {
+    /// Its position, yet to be evaluated.
+    pub(super) fn point(&self) -> Point {
+        Point { position: self.position.clone(), gradient: self.position.clone(), ln_density: 0.0 }
+    }
+
+    pub(super) fn follow(
+        &self,
+        test: &Test,
+        start: Point,
+        (tuning, sweep): (&Tuning, u64),
+        random: &mut Random,
+        mut evaluate: impl FnMut(&mut Point),
+    ) -> Trial {
+        let (is_warming, has_tails) =
+            (tuning.is_warming(sweep), test.prior.test.guessing.is_some() || test.prior.test.dif.is_some());
+        let (pace, counted) = match (has_tails, !is_warming && sweep.is_multiple_of(CAREFUL_EVERY)) {
+            (false, _) => ([DURATION, 1.0], 1),
+            (true, false) => ([LONG_DURATION, 1.0], 0),
+            (true, true) => ([DURATION, 1.0 / 3.0], CAREFUL_EVERY as usize),
+        };
+        let mut gradients = Vec::from_iter(is_warming.then(|| start.gradient.clone()));
+        let transition = self.hamiltonian.transition(&start, pace, random, |point| {
+            evaluate(point);
+            gradients.extend(is_warming.then(|| point.gradient.clone()));
+        });
+        let divergences = counted * usize::from(transition.has_diverged && !is_warming);
+        Trial { end: transition.end, chance: transition.chance, divergences, gradients }
+    }
+}
+
+impl Test<'_> {
+    /// The map that takes a population near to N(0, 1), as the coordinates and the grids assume.
+    pub(super) fn to_standard(&self, atoms: &[Atom]) -> Affine {
+        let [low, high] = law::quantiles(atoms, [0.16, 0.84]);
+        let spread = if self.prior.test.model.has_slopes() { 0.5 * (high - low) } else { 1.0 };
+        Affine { shift: 0.5 * (low + high), scale: spread }.inverse()
+    }
+}
+
 impl ItemWorker<'_> {
-    /// Moves the working scale so that the population is near N(0, 1), as the coordinates and the grids assume.
-    ///
-    /// It must come right before the trajectory, whose scale may depend only on the populations that it holds still.
-    fn recentre(&mut self, position: &mut Vec<f64>, populations: &mut [Population]) {
-        let [low, high] = law::quantiles(&self.test.pooled(populations), [0.16, 0.84]);
-        let spread = if self.test.prior.test.model.has_slopes() { 0.5 * (high - low) } else { 1.0 };
-        let map = Affine { shift: 0.5 * (low + high), scale: spread }.inverse();
+    /// Moves the working scale.
+    pub(super) fn change_scale(&mut self, map: Affine, position: &mut Vec<f64>, populations: &mut [Population]) {
         for (Part { likelihood, gradient, .. }, population) in self.parts.iter_mut().zip(populations) {
             likelihood.change_scale(map);
             let thresholds = gradient.items.iter_mut().flat_map(|item| &mut item.thresholds);
@@ -79,13 +139,17 @@ impl ItemWorker<'_> {
         let (test, own, sweep) = (self.test, &mut state.own, state.sweeps);
         let (masses, exact_before) = self.settled(&state.populations);
         if scales::floats(test.prior.test) {
-            self.recentre(&mut own.position, &mut state.populations);
+            // This must come right before the trajectory, whose scale may depend only on what it holds still.
+            self.change_scale(
+                test.to_standard(&test.pooled(&state.populations)),
+                &mut own.position,
+                &mut state.populations,
+            );
         }
-        let atoms: Vec<_> = state.populations.iter().flat_map(|population| &population.atoms).copied().collect();
-        let given = Given { hyper: state.populations[0].hyper, atoms: AtomMoments::of(&atoms) };
+        let given = Given::of(&state.populations);
         let Self { parameters, gradient, parts, thinned, .. } = self;
-        let mut target = Target { test, parameters, gradient, masses: &masses, given };
-        let mut start = Point { position: own.position.clone(), gradient: own.position.clone(), ln_density: 0.0 };
+        let (mut target, mut start) =
+            (Target { test, parameters, gradient, masses: &masses, given, gauge: None }, own.point());
         if self.wants_gradient {
             target.complete(&mut start, parts, exact_before);
         }
@@ -101,20 +165,12 @@ impl ItemWorker<'_> {
             before += tilt(&mut start, &own.control.variate);
         }
 
-        let (is_warming, mut gradients, mut after) = (tuning.is_warming(sweep), Vec::new(), before);
-        let has_tails = test.prior.test.guessing.is_some() || test.prior.test.dif.is_some();
-        // The last is the number of draws that a divergence stands for.
-        let (pace, counted) = match (has_tails, !is_warming && sweep.is_multiple_of(CAREFUL_EVERY)) {
-            (false, _) => ([DURATION, 1.0], 1),
-            (true, false) => ([LONG_DURATION, 1.0], 0),
-            (true, true) => ([DURATION, 1.0 / 3.0], CAREFUL_EVERY as usize),
-        };
-        let transition = own.hamiltonian.transition(&start, pace, random, |point| {
+        let (mut after, ln_start) = (before, start.ln_density);
+        let trial = own.follow(test, start, (tuning, sweep), random, |point| {
             after = match &mut thinned {
                 Some(thinned) => target.evaluate(point, thinned) + tilt(point, &own.control.variate),
                 None => target.evaluate(point, parts),
             };
-            gradients.extend(is_warming.then(|| point.gradient.clone()));
         });
         let mut exact_chance = None;
         let passes = |end: &Point| {
@@ -123,24 +179,17 @@ impl ItemWorker<'_> {
             }
             let ln_ratio = part::evaluate(parts, target.parameters, &masses, false) - exact_before - (after - before);
             exact_chance = Some(if ln_ratio.is_nan() { 0.0 } else { ln_ratio.min(0.0).exp() });
-            (tuning.is_climbing(sweep) && ln_ratio + end.ln_density > start.ln_density) || accept(random, ln_ratio)
+            (tuning.is_climbing(sweep) && ln_ratio + end.ln_density > ln_start) || accept(random, ln_ratio)
         };
-        let (end, given) = (transition.end.filter(passes), target.given);
-        if let Some(end) = end {
-            own.position = end.position;
-            state
-                .populations
-                .iter_mut()
-                .for_each(|population| test.prior.follow(&parameters.items, &mut population.hyper));
-            own.gradients.append(&mut gradients);
-        }
-        if is_warming {
-            own.gradients.push(start.gradient);
+        let chance = trial.chance;
+        state.health.divergences += trial.divergences;
+        trial.take(own, passes);
+        if tuning.is_warming(sweep) {
             own.control.adapt(exact_chance, sweep);
-            test.adapt(transition.chance, own, sweep);
-        } else {
-            state.health.divergences += counted * usize::from(transition.has_diverged);
+            test.adapt(chance, own, sweep);
         }
-        self.redraw_weak_item(own, &mut state.populations, (&masses, &given), random);
+        target.redraw_weak_item(&mut own.position, parts, random);
+        test.space.write(&own.position, parameters);
+        state.populations.iter_mut().for_each(|population| test.prior.follow(&parameters.items, &mut population.hyper));
     }
 }

@@ -60,7 +60,7 @@ impl Test<'_> {
 
     /// How the position changes when all items shift, and when they all stretch. Abilities are not observed, so the
     /// data resist those two changes far less than the items' separate curvatures say.
-    fn shared_directions(&self, position: &[f64]) -> Vec<Vec<f64>> {
+    pub(super) fn shared_directions(&self, position: &[f64]) -> Vec<Vec<f64>> {
         const NUDGE: f64 = 1e-4;
         let direction = |map: Affine| {
             let mut moved = self.parameters(position);

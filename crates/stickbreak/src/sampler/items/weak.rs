@@ -5,16 +5,13 @@
 
 use rand::seq::IndexedRandom;
 
-use super::ItemState;
-use super::coordinates::POPULATION_SHARE;
-use super::part;
-use super::prior::Given;
-use super::worker::ItemWorker;
+use super::coordinates::{share_right, threshold_unit};
+use super::part::{self, Part};
+use super::trajectory::Target;
 use crate::measurement::Item;
-use crate::measurement::items::NodeMasses;
+use crate::measurement::items::ItemLikelihood;
 use crate::numerics::random::{Random, accept, normal};
 use crate::numerics::special::logistic;
-use crate::population::Population;
 
 const PROPOSALS: usize = 2;
 /// A proposal is drawn up to this many times, until it is weak.
@@ -25,22 +22,17 @@ const INTERCEPT: [f64; 2] = [3.0, 3.0];
 /// An item is weak while its covariance with ability is under this many standard errors of a share.
 const WEAK: f64 = 4.0;
 
-/// An item's share of right answers, and the most that its standard error can be.
+/// See [`share_right`].
 #[derive(Clone, Copy)]
 struct Share([f64; 2]);
 
 /// About how many in a standard normal population know the answer, and how fast the probit of that rises with ability.
 fn known(item: &Item) -> (f64, f64) {
-    let steepness = (item.discrimination.powi(-2) + POPULATION_SHARE).sqrt().recip();
+    let steepness = threshold_unit(item).recip();
     (logistic(-item.thresholds[0] * steepness), steepness)
 }
 
 impl Share {
-    fn new(counts: &[f64]) -> Self {
-        let answers = counts[0] + counts[1] + 2.0;
-        Self([(counts[1] + 1.0) / answers, 0.5 / answers.sqrt()])
-    }
-
     fn is_weak(self, item: &Item) -> bool {
         let (knew, steepness) = known(item);
         item.guessing > 0.0
@@ -65,21 +57,20 @@ impl Share {
     }
 }
 
-impl ItemWorker<'_> {
+impl Target<'_, '_> {
     /// A weak item stays weak, so the choice among them is the same on the way back.
-    pub(super) fn redraw_weak_item(
+    pub fn redraw_weak_item(
         &mut self,
-        own: &mut ItemState,
-        populations: &mut [Population],
-        (masses, given): (&[NodeMasses], &Given),
+        position: &mut Vec<f64>,
+        parts: &mut [Part<ItemLikelihood>],
         random: &mut Random,
     ) {
-        let Self { test, parameters, gradient, parts, .. } = self;
+        let Self { test, parameters, gradient, masses, given, .. } = self;
         if test.prior.test.guessing.is_none() {
             return;
         }
-        test.space.write(&own.position, parameters);
-        let (free, share) = (&test.space.items.free, |index: usize| Share::new(&test.counts[index]));
+        test.space.write(position, parameters);
+        let (free, share) = (&test.space.items.free, |index: usize| Share(share_right(&test.counts[index])));
         let weak: Vec<_> = free.iter().filter(|&&index| share(index).is_weak(&parameters.items[index])).collect();
         let Some(&&index) = weak.choose(random) else { return };
         let (share, mut held) = (share(index), parameters.items[index].clone());
@@ -97,7 +88,6 @@ impl ItemWorker<'_> {
             }
         }
         parameters.items[index] = held;
-        own.position = test.space.position(parameters);
-        populations.iter_mut().for_each(|population| test.prior.follow(&parameters.items, &mut population.hyper));
+        *position = test.space.position(parameters);
     }
 }

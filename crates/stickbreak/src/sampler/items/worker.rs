@@ -3,11 +3,12 @@
 use super::part::Part;
 use super::{ItemState, Test, scales};
 use crate::measurement::Parameters;
-use crate::measurement::items::{NodeMasses, fit_span};
+use crate::measurement::items::{Expanded, ItemLikelihood, NodeMasses, fit_span};
 use crate::numerics::random::Random;
 use crate::population::{Affine, Atom, BasePrior, Columns, Population, law};
-use crate::sampler::parts::{ChainState, Worker};
-use crate::sampler::tuning::Tuning;
+use crate::sampler::mover::Mover;
+use crate::sampler::parts::{ChainState, Leap, Worker};
+use crate::sampler::tuning::{Place, Tuning};
 
 /// Sweeps between checks of the grids.
 const CHECK_EVERY: u64 = 32;
@@ -29,9 +30,11 @@ pub(super) struct ItemWorker<'a> {
     pub(super) parameters: Parameters,
     /// The same shape, for a gradient.
     pub(super) gradient: Parameters,
-    pub(super) parts: Vec<Part<'a>>,
+    pub(super) parts: Vec<Part<ItemLikelihood<'a>>>,
+    /// The test's expansions, if it has any.
+    pub(super) expanded: Vec<Part<Expanded<'a>>>,
     /// The subsample at the chain's level, if it has one.
-    pub(super) thinned: Option<(usize, Vec<Part<'a>>)>,
+    pub(super) thinned: Option<(usize, Vec<Part<ItemLikelihood<'a>>>)>,
     /// Whether this sweep's trajectory follows the subsample, and whether it needs the exact gradient.
     pub(super) is_thinned: bool,
     pub(super) wants_gradient: bool,
@@ -41,10 +44,21 @@ pub(super) struct ItemWorker<'a> {
 impl<'a> ItemWorker<'a> {
     pub fn new(test: &'a Test<'a>, state: &ItemState) -> Self {
         let parameters = test.parameters(&state.position);
-        let part = |(group, (arrangement, &span))| Part::new(arrangement, (group, 1.0), span, &parameters);
+        let part = |(group, (arrangement, &span))| Part::of_people(arrangement, (group, 1.0), span, &parameters);
         let parts: Vec<_> = test.arrangements.iter().zip(&state.spans).enumerate().map(part).collect();
         let (gradient, known) = (parameters.clone(), parts.iter().map(|_| Known::Nothing).collect());
-        Self { test, parameters, gradient, parts, thinned: None, is_thinned: false, wants_gradient: true, known }
+        let expanded = test.joint.as_ref().map_or(Vec::new(), |joint| joint.parts(test));
+        Self {
+            test,
+            parameters,
+            gradient,
+            parts,
+            expanded,
+            thinned: None,
+            is_thinned: false,
+            wants_gradient: true,
+            known,
+        }
     }
 
     /// Evaluates a group's likelihood under these atoms, and allocates the people if given a stream.
@@ -75,10 +89,10 @@ impl<'a> ItemWorker<'a> {
 
     fn choose_route(&mut self, state: &ChainState<ItemState>, tuning: &Tuning) {
         let (control, sweep) = (&state.own.control, state.sweeps);
-        if self.thinned.as_ref().is_none_or(|(level, _)| *level != control.level) {
+        if self.test.joint.is_none() && self.thinned.as_ref().is_none_or(|(level, _)| *level != control.level) {
             self.thinned = self.test.subsample(control.level).map(|subsample| {
                 let part = |(group, (arrangement, factor)): (usize, &'a (_, f64))| {
-                    Part::new(arrangement, (group, *factor), state.own.spans[group], &self.parameters)
+                    Part::of_people(arrangement, (group, *factor), state.own.spans[group], &self.parameters)
                 };
                 (control.level, subsample.0.iter().enumerate().map(part).collect())
             });
@@ -97,7 +111,8 @@ impl<'a> Worker<'a> for ItemWorker<'a> {
         let (test, sweep) = (self.test, state.sweeps);
         test.space.write(&state.own.position, &mut self.parameters);
         let prior = test.prior.base_prior(&self.parameters);
-        let is_due = sweep.is_multiple_of(if sweep < CHECK_EVERY { CHECK_EVERY / 4 } else { CHECK_EVERY });
+        let is_due = test.joint.is_some()
+            || sweep.is_multiple_of(if sweep < CHECK_EVERY { CHECK_EVERY / 4 } else { CHECK_EVERY });
         for (group, (population, span)) in state.populations.iter().zip(&mut state.own.spans).enumerate() {
             if is_due {
                 let base = prior.as_ref().map(|prior| prior.base(&population.hyper));
@@ -108,11 +123,28 @@ impl<'a> Worker<'a> for ItemWorker<'a> {
                 let worst = state.health.grid_error.map_or(*error, |worst| worst.max(*error));
                 state.health.grid_error = Some(worst).filter(|_| !tuning.is_warming(sweep));
             }
-            self.parts[group].set(Some(*span), &self.parameters);
+            self.parts[group].lay_grid(*span, &self.parameters);
             self.known[group] = Known::Nothing;
         }
         self.choose_route(state, tuning);
         prior.map(|prior| Box::new(prior) as _)
+    }
+
+    fn move_jointly(
+        &mut self,
+        state: &mut ChainState<ItemState>,
+        mover: &Mover,
+        random: &mut Random,
+    ) -> Option<Leap<'a>> {
+        self.leap(state, mover, random)
+    }
+
+    fn place(&self, state: &ItemState) -> Option<Place> {
+        let (mut parameters, map) =
+            (self.test.wants_expansion().then(|| self.parameters.clone())?, self.to_reference());
+        parameters.change_scale(map);
+        let spans = state.spans.iter().map(|span| span.mapped(map.shift, map.scale)).collect();
+        Some(Place { position: self.test.space.position(&parameters), spans })
     }
 
     fn exact(&mut self, group: usize, _: &[Atom]) -> Box<dyn Columns + '_> {
@@ -127,9 +159,9 @@ impl<'a> Worker<'a> for ItemWorker<'a> {
             },
             |reference| self.to_reference().inverse().atoms(reference),
         );
-        let (table, before) = self.parts[group].likelihood.binned_table(&reference, tuning.surrogate_size, atoms);
+        let (bins, before) = self.parts[group].likelihood.binned(&reference, tuning.surrogate_size, atoms);
         self.known[group] = Known::Before(before);
-        Box::new(table)
+        Box::new(bins.table())
     }
 
     fn ln_likelihood(&mut self, group: usize, atoms: &[Atom]) -> f64 {

@@ -5,6 +5,8 @@ mod start;
 
 use std::borrow::Cow;
 
+use rand::RngExt;
+
 use super::Origin;
 use super::parts::{ChainState, Costs, Group, Measurement, Worker};
 use super::tuning::Tuning;
@@ -12,12 +14,20 @@ use crate::data::{Dataset, Patterns};
 use crate::measurement::Parameters;
 use crate::measurement::direct::{BLANK, Direct, Reduction, arrange, quick_fit};
 use crate::model::{BaseModel, Model};
-use crate::numerics::random::Random;
-use crate::population::{Affine, Atom, BasePrior, Columns, Mixture};
+use crate::numerics::random::{Random, stream};
+use crate::population::{Affine, Atom, BasePrior, Columns, Population};
 use crate::record::Record;
 
 /// Landmarks at even ranks, and as many again in proportion to the root of the room around a unit.
 const LANDMARKS: usize = 128;
+
+/// Sweeps are cheap up to this many rows and atoms, if the likelihood is normal.
+const CHEAP_ROWS: usize = 300;
+const CHEAP_ATOMS: f64 = 200.0;
+
+/// The counts of a mixed model change shape with the coefficients. Up to this many units, their surrogate is made anew
+/// in each sweep.
+const REBUILT_UNITS: usize = 3_000;
 
 /// The data are censored where at least this share of the units have no events, or nothing else.
 const CENSORED_SHARE: f64 = 0.1;
@@ -49,6 +59,17 @@ fn centre(curves: &Direct, variance: f64) -> f64 {
     };
     let [sum, total] = curves.rough().fold([0.0; 2], add);
     sum / total
+}
+
+/// The variance of the atoms that a measurement at this place would come from, as a harmonic mean.
+fn detail_at(atoms: &[Atom], noise: f64, place: f64) -> Option<f64> {
+    let add = |[total, sharpness]: [f64; 2], atom: &Atom| {
+        let variance = atom.variance + noise;
+        let chance = atom.weight * (-0.5 * (place - atom.mean).powi(2) / variance).exp() / variance.sqrt();
+        [total + chance, sharpness + chance / variance]
+    };
+    let [total, sharpness] = atoms.iter().fold([0.0; 2], add);
+    Some(total / sharpness).filter(|variance| variance.is_normal())
 }
 
 /// The rough estimates of the units whose rows say anything.
@@ -107,6 +128,11 @@ impl<'a> Rows<'a> {
         Self { is_censored: is_censored(data), record, model, rows, groups, rough, partition, surrogates: Vec::new() }
     }
 
+    fn rebuilds(&self) -> bool {
+        let data = self.record.data();
+        data.structure.mixed.is_some() && !self.rows[0].has_closed_form() && data.units() <= REBUILT_UNITS
+    }
+
     fn base_prior(&self) -> Option<Box<dyn BasePrior>> {
         match self.model.base {
             BaseModel::Fixed(base) => Some(Box::new(base)),
@@ -123,7 +149,9 @@ impl<'a> Rows<'a> {
             }
             None => 0.5 * crate::defaults::DataScale::of(estimates(curves).collect()).spread.powi(2),
         };
-        let mut compressed = curves.compressed(tuning.surrogate_size, detail);
+        let mut compressed = curves.compressed(tuning.surrogate_size, detail, |place| {
+            reference.and_then(|atoms| detail_at(atoms, group.noise, place)).unwrap_or(detail)
+        });
         // Estimates with one variance lie on a line, where the surrogate is accurate as it is.
         if let Some(atoms) = reference.filter(|_| !curves.has_one_variance()) {
             compressed.calibrate(curves, atoms, group.noise);
@@ -141,17 +169,18 @@ impl Measurement for Rows<'_> {
 
     fn costs(&self) -> Costs {
         let data = self.record.data();
-        let is_cheap = self.rows[0].has_closed_form() && data.observations.rows() <= 300;
-        // Counts of a mixed model change shape with the coefficients, which a surrogate does not follow.
-        let least = if data.structure.mixed.is_some() && !self.rows[0].has_closed_form() { 256 } else { 128 };
-        Costs { rounds: 4.0, surrogate_size: data.units().isqrt().clamp(least, 512), is_cheap }
+        let has_few_atoms = self.record.weight_laws().iter().all(|law| law.usual_atoms() <= CHEAP_ATOMS);
+        let is_cheap = self.rows[0].has_closed_form() && data.observations.rows() <= CHEAP_ROWS && has_few_atoms;
+        let surrogate_size =
+            if self.is_censored && self.rebuilds() { 16 } else { data.units().isqrt().clamp(128, 512) };
+        Costs { rounds: 4.0, surrogate_size, is_cheap }
     }
 
     fn start(&self, chain: usize, random: &mut Random) -> ChainState<Parameters> {
         self.starting_state(chain, random)
     }
 
-    fn accepts(&self, own: &Parameters) -> bool {
+    fn accepts(&self, own: &Parameters, _: &Tuning) -> bool {
         own.coefficients.len() == self.model.coefficients.len() && own.arm_sds.len() == self.rough.arm_sds.len()
     }
 
@@ -172,7 +201,7 @@ impl Measurement for Rows<'_> {
     }
 
     fn worker(&self, _: &Parameters) -> Box<dyn Worker<'_, Own = Parameters> + '_> {
-        Box::new(RowsWorker { shared: self, curves: Vec::new() })
+        Box::new(RowsWorker { shared: self, curves: Vec::new(), rebuilt: None, labelled: Vec::new() })
     }
 }
 
@@ -180,17 +209,20 @@ struct RowsWorker<'a> {
     shared: &'a Rows<'a>,
     /// Each group's likelihoods under the chain's parameters; none while they are due to be worked out.
     curves: Vec<Cow<'a, Direct>>,
+    rebuilt: Option<Direct>,
+    /// For each group, the atoms among which this sweep last dealt its units, and each unit's atom.
+    labelled: Vec<(Vec<Atom>, Vec<u32>)>,
 }
 
 impl RowsWorker<'_> {
-    /// A pass over a group's units, which shows `visit` their mixture, a few hundred of them at a time.
-    fn pass(&self, group: usize, atoms: &[Atom], mut visit: impl FnMut(&Mixture, usize)) -> f64 {
-        let of_slice = |slice: crate::measurement::direct::Slice| {
-            let mixture = Mixture::new(&slice, atoms);
-            visit(&mixture, slice.len());
-            mixture.ln_likelihood() + slice.ln_factor().unwrap_or_default()
-        };
-        self.curves[group].pass(atoms).map(of_slice).sum()
+    /// Draws each unit's atom, and returns the log likelihood.
+    fn label(&mut self, group: usize, atoms: &[Atom], random: &mut Random) -> f64 {
+        let key = random.random();
+        let start = |share: usize| (Vec::new(), stream(key, &[share as u64]));
+        let (ln_likelihood, shares) = self.curves[group]
+            .pass(atoms, start, |(labels, random), mixture, units| labels.extend(mixture.labels(units, random)));
+        self.labelled[group] = (atoms.to_vec(), shares.into_iter().flat_map(|share| share.0).collect());
+        ln_likelihood
     }
 }
 
@@ -201,6 +233,7 @@ impl<'a> Worker<'a> for RowsWorker<'a> {
         if self.curves.is_empty() {
             self.curves = self.shared.rows.iter().map(|rows| rows.reduced(&state.own)).collect();
         }
+        self.labelled = vec![Default::default(); self.curves.len()];
         self.shared.base_prior()
     }
 
@@ -208,8 +241,15 @@ impl<'a> Worker<'a> for RowsWorker<'a> {
         Box::new(self.curves[group].columns(atoms, 0.0).censored_if(self.shared.is_censored))
     }
 
-    fn surrogate(&mut self, group: usize, atoms: &[Atom], _: &Tuning) -> Box<dyn Columns + '_> {
+    fn surrogate(&mut self, group: usize, atoms: &[Atom], tuning: &Tuning) -> Box<dyn Columns + '_> {
         let Some(surrogate) = &self.shared.surrogates[group] else { return self.exact(group, atoms) };
+        if self.shared.rebuilds() {
+            let rebuilt =
+                self.rebuilt.insert(
+                    self.curves[group].compressed(tuning.surrogate_size, surrogate.detail, |_| surrogate.detail),
+                );
+            return Box::new(rebuilt.columns(atoms, 0.0).censored_if(self.shared.is_censored));
+        }
         // It was made under other coefficients, which mostly move all of a group's estimates alike.
         let has_moved = !self.shared.model.coefficients.is_empty();
         let shift = if has_moved { surrogate.centre - centre(&self.curves[group], surrogate.detail) } else { 0.0 };
@@ -217,12 +257,20 @@ impl<'a> Worker<'a> for RowsWorker<'a> {
     }
 
     fn ln_likelihood(&mut self, group: usize, atoms: &[Atom]) -> f64 {
-        self.pass(group, atoms, |_, _| ())
+        self.curves[group].pass(atoms, |_| (), |_, _, _| ()).0
     }
 
     fn allocate(&mut self, group: usize, atoms: &[Atom], random: &mut Random) -> (f64, Vec<u32>) {
-        let mut sizes = vec![0; atoms.len()];
-        (self.pass(group, atoms, |mixture, _| mixture.allocate(&mut sizes, random)), sizes)
+        if self.shared.model.has_regression() {
+            let (ln_likelihood, mut sizes) = (self.label(group, atoms, random), vec![0; atoms.len()]);
+            self.labelled[group].1.iter().for_each(|&atom| sizes[atom as usize] += 1);
+            return (ln_likelihood, sizes);
+        }
+        let key = random.random();
+        let start = |share: usize| (vec![0; atoms.len()], stream(key, &[share as u64]));
+        let (ln_likelihood, shares) =
+            self.curves[group].pass(atoms, start, |(sizes, random), mixture, _| mixture.allocate(sizes, random));
+        (ln_likelihood, (0..atoms.len()).map(|atom| shares.iter().map(|share| share.0[atom]).sum()).collect())
     }
 
     fn report(&self, state: &ChainState<Parameters>) -> (Affine, Parameters) {
@@ -230,20 +278,17 @@ impl<'a> Worker<'a> for RowsWorker<'a> {
     }
 
     fn update(&mut self, state: &mut ChainState<Parameters>, tuning: &Tuning, random: &mut Random) -> bool {
-        let Rows { rows, model, .. } = self.shared;
-        if !model.has_regression() {
+        if !self.shared.model.has_regression() {
             return false;
         }
-        let mut labels = vec![Vec::new(); rows.len()];
-        for (group, (labels, population)) in labels.iter_mut().zip(&state.populations).enumerate() {
-            match population.atoms.len() {
-                1 => labels.resize(rows[group].len(), 0),
-                _ => {
-                    _ = self
-                        .pass(group, &population.atoms, |mixture, units| labels.extend(mixture.labels(units, random)))
-                }
+        for (group, Population { atoms, .. }) in state.populations.iter().enumerate() {
+            if atoms.len() == 1 {
+                self.labelled[group].1 = vec![0; self.curves[group].len()];
+            } else if self.labelled[group].0 != *atoms {
+                self.label(group, atoms, random);
             }
         }
+        let labels: Vec<_> = self.labelled.drain(..).map(|(_, labels)| labels).collect();
         regression::update(self.shared, &labels, state, tuning, random);
         self.curves.clear();
         true

@@ -80,6 +80,16 @@ fn item_models_are_calibrated() {
 }
 
 #[test]
+fn joint_sweeps_of_a_larger_test_are_calibrated() {
+    let options = options(r#"{"model":"2pl","identify":"draws","scale":"standard"}"#);
+    calibrate("500 people", &options, |random| {
+        let world = World::draw(&options, [0.0, 2.0, 2.01, 1.01], &[2; 7], 500, random);
+        let observations = world.responses(options.items.model, 0.15, random);
+        (world, observations.into())
+    });
+}
+
+#[test]
 fn effects_and_densities_are_calibrated() {
     let small = ["estimates", "binomial", "poisson"]
         .into_iter()

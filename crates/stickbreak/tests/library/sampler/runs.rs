@@ -12,11 +12,12 @@ use stickbreak::{Fit, Monitor, Silent};
 use super::forward::{World, responses};
 use super::{eight_schools, fit, options};
 
-/// Data that reach each path: an exact table, a surrogate, a lattice of scores, and a compressed sample.
+/// Data that reach each path: an exact table, a surrogate, a lattice of scores, a compressed sample, and passes in
+/// several shares, under joint sweeps too.
 fn cases() -> Vec<(Observations, String)> {
     let random = &mut stream(1, &[]);
     let mut cases = Vec::new();
-    for (model, people, missing) in [("rasch", 200, 0.0), ("3pl", 200, 0.1), ("2pl", 2_500, 0.0)] {
+    for (model, people, missing) in [("rasch", 200, 0.0), ("3pl", 200, 0.1), ("2pl", 2_500, 0.0), ("2pl", 9_000, 0.1)] {
         let settings = format!(r#""model":"{model}""#);
         let options = options(&format!("{{{settings}}}"));
         let mut world = World::draw(&options, [0.0, 0.3, 6.0, 5.0], &[2; 16], people, random);
@@ -26,7 +27,7 @@ fn cases() -> Vec<(Observations, String)> {
             .for_each(|item| (item.discrimination, item.thresholds[0]) = (1.0, 0.3 * item.thresholds[0]));
         cases.push((world.responses(options.items.model, missing, random), settings));
     }
-    for (kind, units) in [("binomial", 12), ("estimates", 600)] {
+    for (kind, units) in [("binomial", 12), ("estimates", 4_500)] {
         let world = World::draw(&options("{}"), [0.0, 1.0, 3.0, 1.0], &[], units, random);
         cases.push((world.measurements(kind, random), r#""population":"dpm""#.into()));
     }
