@@ -27,6 +27,16 @@ ANSWERS = {
     "li2007": ["--unit", "id"],
     "yusuf1985": ["--unit", "id"],
 }
+# The tables that hold neither effects nor two-arm data.
+OTHERS = {
+    "aloe2013": "t values of regressions",
+    "bartos2023": "coin flips",
+    "bonett2010": "coefficients alpha, with no variances",
+    "frank2008": "three genotypes",
+    "franchini2012": "up to three arms in a row",
+    "linde2015": "up to three arms in a row",
+    "stowe2010": "up to three arms in a row",
+}
 DATA_SETS = 200
 
 
@@ -56,6 +66,8 @@ def metadat(bench: Bench) -> None:
     fits, refused = {}, []
     for file in sorted(tables.iterdir()):
         flags = ANSWERS.get(file.stem, [])
+        if file.stem in OTHERS:
+            continue
         if isinstance(fit := effects(bench, file, *flags), str):
             refused.append((file.stem, fit[:110]))
         else:
@@ -76,6 +88,7 @@ def metadat(bench: Bench) -> None:
     counts = (len(fits) + len(refused), len(fits), len(ANSWERS), sum(fit["converged"] for fit in fits.values()))
     print_table("metadat", ["Tables", "Loaded", "With a flag", "Converged"], [counts])
     print_table("Not converged", ["Table"], [[name] for name, fit in fits.items() if not fit["converged"]])
+    print_table("Left out", ["Table", "It holds"], OTHERS.items())
     print_table("Refused", ["Table", "Message"], refused)
     header = ["Table", "Centre", "Under a normal", "metafor", "Its SE", "Reason"]
     print_table("Centres over one standard error from metafor's", header, far)

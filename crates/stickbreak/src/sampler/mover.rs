@@ -14,6 +14,9 @@ use crate::record::Record;
 /// The base measure that the draws of a known population carry, for want of one.
 pub(super) const NO_BASE: Base = Base::new([0.0, 1.0, 1.0, 1.0]);
 
+/// Up to this many units, a population is found in a few sweeps, and a learned base measure can collapse.
+pub(super) const FEW_UNITS: f64 = 2_000.0;
+
 pub(super) struct Mover<'a> {
     pub record: &'a Record,
     pub groups: &'a [Group],
@@ -28,7 +31,9 @@ impl Mover<'_> {
         let (&Group { units, noise, ref landmarks, .. }, crowd) = (&self.groups[group], self.tuning.crowd(group));
         let (weights, base) = (&self.record.weight_laws()[group], if self.groups.len() > 1 { fixed } else { prior });
         let rules = Rules { units, noise, weights, landmarks, is_crowded: crowd > 1.5 * FEW_ATOMS, base };
-        (rules, Pace::new(&rules, self.rounds, crowd))
+        let effort = if units <= FEW_UNITS { self.tuning.effort } else { 1 };
+        let pace = Pace::new(&rules, self.rounds, crowd);
+        (rules, Pace { rounds: pace.rounds * effort, ..pace })
     }
 
     /// Whether the base measure needs a step of its own.

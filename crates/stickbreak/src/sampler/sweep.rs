@@ -1,6 +1,6 @@
 //! The sweep: each group's population, the base measure that the groups share, and the measurement's own parameters.
 
-use super::mover::{Mover, NO_BASE};
+use super::mover::{FEW_UNITS, Mover, NO_BASE};
 use super::pace::Pace;
 use super::parts::{ChainState, Leap, Measurement, Worker};
 use super::tuning::{Brought, Trace, Tuning};
@@ -16,8 +16,6 @@ const EXACT_PACE: Pace = Pace { rounds: 1, moves: 10 };
 const MOST_EXACT_PATTERNS: usize = 50_000;
 /// Atoms that are bounded on one side only have far to go, and get this many times the rounds under a surrogate.
 const CENSORED_ROUNDS: usize = 10;
-/// Up to this many units, a population is found in a few sweeps, and a learned base measure can collapse.
-const FEW_UNITS: f64 = 2_000.0;
 
 /// What one sweep reports, on the reported scale.
 pub(super) struct Report {

@@ -33,6 +33,9 @@ const COMPARED: usize = 80;
 /// In standard deviations: the most that a settled chain's two halves differ, and the most that two such chains do.
 const MOST_DRIFT: f64 = 2.0;
 const MOST_DISAGREEMENT: f64 = 3.5;
+/// Chains that are unsettled may be in rival basins, between which they seldom pass. So each such stage doubles the
+/// effort of a sweep, up to this.
+const MOST_EFFORT: usize = 8;
 /// A reference has a wide atom with this weight, so that its tails, by which a surrogate divides, do not vanish.
 const WIDE_WEIGHT: f64 = 1e-3;
 
@@ -89,6 +92,8 @@ pub(super) struct Tuning {
     pub parameters: Option<(Vec<f64>, f64)>,
     /// There is one while sweeps are joint.
     pub meeting: Option<Meeting>,
+    /// How many times the usual rounds a small population gets.
+    pub effort: usize,
     /// For each group, the effective number of heavy atoms.
     crowds: Vec<f64>,
 }
@@ -146,6 +151,7 @@ impl Tuning {
             references: Vec::new(),
             parameters: None,
             meeting: None,
+            effort: 1,
             crowds: vec![1.0; groups],
         }
     }
@@ -155,7 +161,7 @@ impl Tuning {
         let is_whole = |all: &[Vec<Atom>]| all.len() == groups && all.iter().all(|atoms| !atoms.is_empty());
         let has_references = is_whole(&self.references) && self.meeting.iter().all(|own| is_whole(&own.populations));
         let has_crowds = self.crowds.len() == groups && self.crowds.iter().all(|crowd| *crowd <= 1e5);
-        has_references && has_crowds && self.surrogate_size >= 3
+        has_references && has_crowds && self.surrogate_size >= 3 && (1..=MOST_EFFORT).contains(&self.effort)
     }
 
     pub fn is_warming(&self, sweep: u64) -> bool {
@@ -223,6 +229,7 @@ impl Tuning {
         let is_given_up = self.meeting.is_some() && sweeps >= JOINT_JUDGED && joint_rate < LEAST_JOINT_ACCEPTANCE;
         if sweeps == self.warm_up && sweeps < MOST_STAGES * STAGE && (is_poor || is_given_up || is_unsettled(traces)) {
             self.warm_up += STAGE;
+            self.effort = if is_poor || is_given_up { self.effort } else { MOST_EFFORT.min(2 * self.effort) };
         }
         let is_stale = self.meeting.is_some() && (sweeps < JOINT_JUDGED || joint_rate < GOOD_JOINT_ACCEPTANCE);
         if is_given_up && self.is_warming(sweeps) {

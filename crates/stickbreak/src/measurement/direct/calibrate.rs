@@ -14,16 +14,30 @@ use crate::population::{Atom, Columns, Mixture};
 /// Constraints that all but repeat others could be met only by wild counts. This ridge lets them go.
 const RIDGE: f64 = 1e-4;
 
-/// Kernels at and around the atoms that hold more than a few units.
-fn probes(atoms: &[Atom], units: f64, noise: f64) -> Vec<[f64; 2]> {
-    let mut heavy: Vec<_> = atoms.iter().filter(|atom| atom.weight * units > 10.0).collect();
+/// Kernels at and around the atoms that hold more than a few units, of which `most` are taken.
+fn probes(atoms: &[Atom], units: f64, noise: f64, most: usize) -> Vec<[f64; 2]> {
+    // A reference pools several draws, so it has each mode several times over.
+    let mut sorted = atoms.to_vec();
+    sorted.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let mut heavy: Vec<Atom> = Vec::new();
+    for atom in sorted {
+        let is_alike = |other: &&mut Atom| {
+            let [own, theirs] = [atom.variance, other.variance].map(|variance| variance + 0.5 * noise);
+            (atom.mean - other.mean).powi(2) < own.min(theirs) && own.max(theirs) < 3.0 * own.min(theirs)
+        };
+        match heavy.iter_mut().find(is_alike) {
+            Some(other) => other.weight += atom.weight,
+            None => heavy.push(atom),
+        }
+    }
+    heavy.retain(|atom| atom.weight * units > 5.0);
     heavy.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    let around = |&&Atom { mean, variance, .. }: &&Atom| {
+    let around = |&Atom { mean, variance, .. }: &Atom| {
         let step = (variance + 0.5 * noise).sqrt();
         let narrow = [-2.0, -1.0, 0.0, 1.0, 2.0].map(|steps| [mean + steps * step, 0.3 * variance]);
         narrow.into_iter().chain([[mean, variance], [mean, 3.0 * variance]])
     };
-    heavy.iter().take(12).flat_map(around).collect()
+    heavy.iter().take(most).flat_map(around).collect()
 }
 
 /// For each probe, each curve's column over its mixture.
@@ -42,7 +56,7 @@ impl Direct {
     /// Changes this surrogate's counts, but not their total, so that it agrees with `exact` at these atoms.
     pub fn calibrate(&mut self, exact: &Self, atoms: &[Atom], noise: f64) {
         let (size, units) = (self.len(), flat(&self.counts).iter().sum::<f64>());
-        let probes = probes(atoms, units, noise);
+        let probes = probes(atoms, units, noise, (size / 12).max(8));
         let mut targets = DVector::zeros(probes.len() + 1);
         targets[probes.len()] = units;
         for slice in exact.slices(atoms) {

@@ -5,10 +5,13 @@
 //! curve is not normal, each point borrows that of the unit nearest to it.
 //!
 //! A point stands for many values, and a narrow atom must not mistake it for a spike. So to a normal curve no atom is
-//! narrower than its cell.
+//! narrower than its cell, unless that holds only a few units.
 
 use super::Direct;
 use crate::numerics::vector::pack;
+
+/// So many units can make a spike of their own.
+const FEW_UNITS: f64 = 8.0;
 
 #[derive(Clone, Copy)]
 struct Point {
@@ -128,7 +131,8 @@ impl Direct {
         let (mut points, mut sharpest) = (Vec::new(), Vec::new());
         for Cell { points: cell, .. } in &cells {
             let own = if self.common_noise.is_some() { gauss_pair(cell) } else { representatives(cell) };
-            let floor = if own.len() < cell.len() { moments(cell, |point| point.place).2[0] } else { 0.0 };
+            let (units, _, [variance, _]) = moments(cell, |point| point.place);
+            let floor = if own.len() < cell.len() && units > FEW_UNITS { variance } else { 0.0 };
             points.extend(own);
             sharpest.resize(points.len(), floor.max(f64::MIN_POSITIVE).sqrt().recip());
         }

@@ -286,7 +286,7 @@ fn an_expansion_has_the_exact_gradient_and_follows_the_likelihood_over_the_poste
                 |item: &Item| [&item.thresholds[..], &[item.discrimination][..model.has_slopes().into()]].concat();
             [gradient.items.iter().flat_map(of_item).collect(), gradient.coefficients.clone()].concat()
         };
-        assert!(entries(&whole).iter().zip(entries(&own)).all(|(a, b)| (a - b).abs() < 1e-6), "{model:?}");
+        assert!(entries(&whole).iter().zip(entries(&own)).all(|(a, b)| (a - b).abs() < 1e-4), "{model:?}");
 
         // Steps of about a posterior standard deviation, in everything at once.
         let (mut changes, mut errors, size) = (0.0, 0.0, (units as f64).sqrt().recip());

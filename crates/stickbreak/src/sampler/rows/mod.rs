@@ -2,6 +2,7 @@
 
 mod regression;
 mod start;
+mod surrogate;
 
 use std::borrow::Cow;
 
@@ -17,6 +18,7 @@ use crate::model::{BaseModel, Model};
 use crate::numerics::random::{Random, stream};
 use crate::population::{Affine, Atom, BasePrior, Columns, Population};
 use crate::record::Record;
+use surrogate::Surrogate;
 
 /// Landmarks at even ranks, and as many again in proportion to the root of the room around a unit.
 const LANDMARKS: usize = 128;
@@ -43,33 +45,6 @@ pub(super) struct Rows<'a> {
     /// For each group, the cluster in which each of its patterns starts, if that was given.
     partition: Option<Vec<Vec<usize>>>,
     surrogates: Vec<Option<Surrogate>>,
-}
-
-struct Surrogate {
-    curves: Direct,
-    /// The variance of the population's features, and the mean estimate under the weights that it gives.
-    detail: f64,
-    centre: f64,
-}
-
-/// The mean of the rough estimates, weighted as a random-effects mean is.
-fn centre(curves: &Direct, variance: f64) -> f64 {
-    let add = |[sum, total]: [f64; 2], [estimate, noise, count]: [f64; 3]| {
-        [sum + count * estimate / (noise + variance), total + count / (noise + variance)]
-    };
-    let [sum, total] = curves.rough().fold([0.0; 2], add);
-    sum / total
-}
-
-/// The variance of the atoms that a measurement at this place would come from, as a harmonic mean.
-fn detail_at(atoms: &[Atom], noise: f64, place: f64) -> Option<f64> {
-    let add = |[total, sharpness]: [f64; 2], atom: &Atom| {
-        let variance = atom.variance + noise;
-        let chance = atom.weight * (-0.5 * (place - atom.mean).powi(2) / variance).exp() / variance.sqrt();
-        [total + chance, sharpness + chance / variance]
-    };
-    let [total, sharpness] = atoms.iter().fold([0.0; 2], add);
-    Some(total / sharpness).filter(|variance| variance.is_normal())
 }
 
 /// The rough estimates of the units whose rows say anything.
@@ -140,24 +115,6 @@ impl<'a> Rows<'a> {
             BaseModel::Standard => None,
         }
     }
-
-    fn surrogate(curves: &Direct, group: &Group, tuning: &Tuning, reference: Option<&Vec<Atom>>) -> Surrogate {
-        let detail = match reference {
-            Some(atoms) => {
-                let logs = atoms.iter().map(|atom| atom.weight * (atom.variance + group.noise).ln());
-                logs.sum::<f64>().exp()
-            }
-            None => 0.5 * crate::defaults::DataScale::of(estimates(curves).collect()).spread.powi(2),
-        };
-        let mut compressed = curves.compressed(tuning.surrogate_size, detail, |place| {
-            reference.and_then(|atoms| detail_at(atoms, group.noise, place)).unwrap_or(detail)
-        });
-        // Estimates with one variance lie on a line, where the surrogate is accurate as it is.
-        if let Some(atoms) = reference.filter(|_| !curves.has_one_variance()) {
-            compressed.calibrate(curves, atoms, group.noise);
-        }
-        Surrogate { curves: compressed, detail, centre: centre(curves, detail) }
-    }
 }
 
 impl Measurement for Rows<'_> {
@@ -195,7 +152,7 @@ impl Measurement for Rows<'_> {
             if self.model.has_regression() {
                 *group = describe(&curves);
             }
-            let make = || Self::surrogate(&curves, group, tuning, tuning.references.get(index));
+            let make = || Surrogate::new(&curves, group, tuning, tuning.references.get(index).map(Vec::as_slice));
             self.surrogates.push(tuning.wants_surrogate(group.patterns).then(make));
         }
     }
@@ -250,9 +207,8 @@ impl<'a> Worker<'a> for RowsWorker<'a> {
                 );
             return Box::new(rebuilt.columns(atoms, 0.0).censored_if(self.shared.is_censored));
         }
-        // It was made under other coefficients, which mostly move all of a group's estimates alike.
         let has_moved = !self.shared.model.coefficients.is_empty();
-        let shift = if has_moved { surrogate.centre - centre(&self.curves[group], surrogate.detail) } else { 0.0 };
+        let shift = if has_moved { surrogate.shift_from(&self.curves[group]) } else { 0.0 };
         Box::new(surrogate.curves.columns(atoms, shift).censored_if(self.shared.is_censored))
     }
 

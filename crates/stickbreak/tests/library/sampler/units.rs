@@ -194,11 +194,10 @@ fn new_people_are_scored_as_old_ones_with_the_same_answers() {
         posterior::units::score(&fit, &Dataset::from(observations.subset(&[7, 3])), &OPTIONS, &Silent).unwrap().table;
     let old = units(&fit);
     for (row, original) in [7, 3].into_iter().enumerate() {
-        assert!(
-            ["pm", "sd"]
-                .iter()
-                .all(|name| (new.numbers(name).unwrap()[row] - old.numbers(name).unwrap()[original]).abs() < 1e-5)
-        );
+        for name in ["pm", "sd"] {
+            let gap = new.numbers(name).unwrap()[row] - old.numbers(name).unwrap()[original];
+            assert!(gap.abs() < 1e-5, "{name} differs by {gap}");
+        }
     }
     assert!(posterior::units::score(&fit, &Observations::Values(vec![1.0]).into(), &OPTIONS, &Silent).is_err());
 }
