@@ -14,8 +14,8 @@ use crate::record::Record;
 /// The base measure that the draws of a known population carry, for want of one.
 pub(super) const NO_BASE: Base = Base::new([0.0, 1.0, 1.0, 1.0]);
 
-/// Up to this many units, a population is found in a few sweeps, and a learned base measure can collapse.
-pub(super) const FEW_UNITS: f64 = 2_000.0;
+/// A group's effort times its units is at most this, so that a hopeless run still ends soon.
+const MOST_WORK: f64 = 4_000.0;
 
 pub(super) struct Mover<'a> {
     pub record: &'a Record,
@@ -31,9 +31,13 @@ impl Mover<'_> {
         let (&Group { units, noise, ref landmarks, .. }, crowd) = (&self.groups[group], self.tuning.crowd(group));
         let (weights, base) = (&self.record.weight_laws()[group], if self.groups.len() > 1 { fixed } else { prior });
         let rules = Rules { units, noise, weights, landmarks, is_crowded: crowd > 1.5 * FEW_ATOMS, base };
-        let effort = if units <= FEW_UNITS { self.tuning.effort } else { 1 };
         let pace = Pace::new(&rules, self.rounds, crowd);
-        (rules, Pace { rounds: pace.rounds * effort, ..pace })
+        (rules, Pace { rounds: pace.rounds * self.effort(group), ..pace })
+    }
+
+    /// How many times the usual rounds a group gets.
+    pub fn effort(&self, group: usize) -> usize {
+        self.tuning.effort.min((MOST_WORK / self.groups[group].units) as usize).max(1)
     }
 
     /// Whether the base measure needs a step of its own.

@@ -97,12 +97,19 @@ impl Job<'_> {
             measurement.adopt(&position.tuning);
         }
         let summaries = loop {
-            let sweeps = position.tuning.warm_up + draws as u64;
+            let review = position.tuning.next_review();
+            let sweeps = position.tuning.warm_up + draws.min(review) as u64;
             if !self.advance(measurement, &mut position, (chains, &mut traces), sweeps, draws) {
                 break None;
             }
             let summaries = summarise(&Vec::from_iter(&*chains), self.record.variables().len());
             let shortfall = summaries.iter().map(Summary::shortfall).fold(0.0, f64::max);
+            if review <= draws {
+                position.tuning.review(shortfall);
+            }
+            if review < draws {
+                continue;
+            }
             if shortfall <= 1.0 || draws >= most {
                 break Some(summaries);
             }

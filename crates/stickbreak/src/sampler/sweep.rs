@@ -1,6 +1,6 @@
 //! The sweep: each group's population, the base measure that the groups share, and the measurement's own parameters.
 
-use super::mover::{FEW_UNITS, Mover, NO_BASE};
+use super::mover::{Mover, NO_BASE};
 use super::pace::Pace;
 use super::parts::{ChainState, Leap, Measurement, Worker};
 use super::tuning::{Brought, Trace, Tuning};
@@ -16,6 +16,8 @@ const EXACT_PACE: Pace = Pace { rounds: 1, moves: 10 };
 const MOST_EXACT_PATTERNS: usize = 50_000;
 /// Atoms that are bounded on one side only have far to go, and get this many times the rounds under a surrogate.
 const CENSORED_ROUNDS: usize = 10;
+/// Up to this many units, a population is found in a few sweeps, and a learned base measure can collapse.
+const FEW_UNITS: f64 = 2_000.0;
 
 /// What one sweep reports, on the reported scale.
 pub(super) struct Report {
@@ -122,7 +124,8 @@ impl<'a, Own> Sweeper<'a, Own> {
             (sweep % EXACT_EVERY == EXACT_EVERY - 1 || tuning.meeting.is_some()) && patterns <= MOST_EXACT_PATTERNS;
         if !tuning.wants_surrogate(patterns) || is_exact_turn {
             if tuning.wants_surrogate(patterns) {
-                pace = EXACT_PACE;
+                // What holds the chains back may be too fine for the surrogate, so these rounds rise faster.
+                pace = Pace { rounds: EXACT_PACE.rounds * self.mover.effort(group).pow(2), ..EXACT_PACE };
             } else if tuning.is_first_stage(sweep) && rules.units <= FEW_UNITS {
                 pace.rounds = pace.rounds.div_ceil(2);
             }

@@ -1,7 +1,7 @@
 //! Warm-up: what the chains tune together, and when they have settled.
 //!
 //! The chains meet a few times in each stage. They share one tuning, so that a surrogate made for one chain's basin
-//! cannot keep it there. Nothing is tuned once draws are kept.
+//! cannot keep it there. Once draws are kept, only the effort of a sweep may rise, a few times.
 
 use serde::{Deserialize, Serialize};
 
@@ -30,12 +30,16 @@ const LEAST_JOINT_ACCEPTANCE: f64 = 0.3;
 const GOOD_JOINT_ACCEPTANCE: f64 = 0.8;
 /// The two halves of this many last sweeps are compared.
 const COMPARED: usize = 80;
-/// In standard deviations: the most that a settled chain's two halves differ, and the most that two such chains do.
+/// In standard deviations: the most that a settled chain's two halves differ, and the most that two such chains do in
+/// the log likelihood and in the clusters, which forget themselves more slowly.
 const MOST_DRIFT: f64 = 2.0;
-const MOST_DISAGREEMENT: f64 = 3.5;
+const MOST_DISAGREEMENT: [f64; 2] = [1.8, 3.5];
 /// Chains that are unsettled may be in rival basins, between which they seldom pass. So each such stage doubles the
 /// effort of a sweep, up to this.
 const MOST_EFFORT: usize = 8;
+/// After so many draws it rises again if the chains are far from converged. The counts are fixed, so that the draws do not
+/// depend on how many were asked for.
+const REVIEWS: [usize; 3] = [1_000, 2_000, 4_000];
 /// A reference has a wide atom with this weight, so that its tails, by which a surrogate divides, do not vanish.
 const WIDE_WEIGHT: f64 = 1e-3;
 
@@ -94,6 +98,7 @@ pub(super) struct Tuning {
     pub meeting: Option<Meeting>,
     /// How many times the usual rounds a small population gets.
     pub effort: usize,
+    reviews: usize,
     /// For each group, the effective number of heavy atoms.
     crowds: Vec<f64>,
 }
@@ -137,7 +142,7 @@ fn is_unsettled(traces: &[Trace]) -> bool {
         let sd = mean(halves.iter().map(|half| half[2])).sqrt().max(0.7);
         halves.iter().any(|[early, late, _]| {
             (late - early).abs() > MOST_DRIFT * sd
-                || halves.iter().any(|other| other[1] - late > MOST_DISAGREEMENT * sd)
+                || halves.iter().any(|other| other[1] - late > MOST_DISAGREEMENT[part] * sd)
         })
     })
 }
@@ -152,6 +157,7 @@ impl Tuning {
             parameters: None,
             meeting: None,
             effort: 1,
+            reviews: 0,
             crowds: vec![1.0; groups],
         }
     }
@@ -197,6 +203,17 @@ impl Tuning {
     /// A group's effective number of heavy atoms.
     pub fn crowd(&self, group: usize) -> f64 {
         self.crowds[group]
+    }
+
+    /// The draws in each chain after which [`Self::review`] is next due.
+    pub fn next_review(&self) -> usize {
+        REVIEWS.get(self.reviews).copied().unwrap_or(usize::MAX)
+    }
+
+    /// Takes the factor by which the chains must grow.
+    pub fn review(&mut self, shortfall: f64) {
+        self.effort = MOST_EFFORT.min(self.effort * ((shortfall + 0.5) as usize).next_power_of_two());
+        self.reviews += 1;
     }
 
     /// Learns from chains that have all made so many sweeps.

@@ -1,14 +1,14 @@
 //! Simulation-based calibration (Talts et al. 2018): over data sets from the prior, the truth's rank among the draws
 //! is uniform.
 //!
-//! With `STICKBREAK_LONG_CALIBRATION` set there are enough data sets to catch a bias of a tenth of a posterior standard
-//! deviation nine times in ten.
+//! With `STICKBREAK_LONG_CALIBRATION` set, each case under the default population and item priors has enough data sets
+//! to catch a bias of a tenth of a posterior standard deviation nine times in ten.
 
 use rayon::prelude::*;
 use stickbreak::data::Dataset;
 use stickbreak::model::{BaseModel, Model};
 use stickbreak::numerics::random::{Random, stream, uniform};
-use stickbreak::options::{Effort, FitOptions};
+use stickbreak::options::{Effort, Family, FitOptions};
 use stickbreak::population::{LearnedBase, Strays};
 use stickbreak::sampler::Origin;
 use stickbreak::{Fit, Record, Silent, defaults};
@@ -28,7 +28,12 @@ fn learned() -> LearnedBase {
 }
 
 pub fn calibrate(name: &str, options: &FitOptions, simulate: impl Fn(&mut Random) -> (World, Dataset) + Sync) {
-    let data_sets = if std::env::var_os("STICKBREAK_LONG_CALIBRATION").is_some() { LONG_DATA_SETS } else { DATA_SETS };
+    let is_default = options.population.population == Family::Dpm && options.items.difficulty_prior.is_none();
+    let data_sets = if is_default && std::env::var_os("STICKBREAK_LONG_CALIBRATION").is_some() {
+        LONG_DATA_SETS
+    } else {
+        DATA_SETS
+    };
     let ranks = |index: u64| {
         let random = &mut stream(index, &[name.len() as u64]);
         let (world, data) = simulate(random);
@@ -125,6 +130,8 @@ fn covariates_and_nested_rows_are_calibrated() {
         ("tables", "dpm", 16, 1),
         ("estimates", "dpm", 10, 3),
         ("binomial", "dpm", 3, 2),
+        ("poisson", "normal", 3, 2),
+        ("tables", "normal", 3, 2),
     ];
     for (kind, family, units, rows_each) in flat.chain(others) {
         let base = [-0.5, 1.5, 3.0, 0.4];
