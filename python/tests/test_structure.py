@@ -73,3 +73,11 @@ def test_a_forest_plot_shows_its_numbers(examples):
     fit = stickbreak.effects(examples / "bcg.csv", **QUICK)
     cell = fit.figures["forest"].layout["y"]["columns"][0]["cells"][-1]
     assert cell in fit.plot("forest").axes[0].child_axes[0].get_yticklabels()[-1].get_text()
+
+
+def test_a_caution_names_its_option_as_python_does():
+    district = np.arange(48) // 6
+    effects = district % 4 + np.random.default_rng(1).normal(0, 0.1, 48)
+    data = pd.DataFrame({"yi": effects, "sei": 0.1, "district": [f"d{number}" for number in district]})
+    fit = stickbreak.effects(data, seed=1, population="normal")
+    assert any('unit="district"' in caution for caution in fit.cautions)

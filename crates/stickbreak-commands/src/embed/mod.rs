@@ -157,6 +157,12 @@ impl Reply {
         if let Some(methods) = page.as_ref().filter(|_| run.is_some()).and_then(methods) {
             fields["methods"] = methods.into();
         }
+        // Each caution is also a note, which still knows the options that it names.
+        for caution in fields.get_mut("cautions").and_then(Value::as_array_mut).into_iter().flatten() {
+            if let Some(note) = outcome.notes.iter().find(|note| caution.as_str() == Some(note)) {
+                *caution = note.spelt(language).into();
+            }
+        }
         // Where a name is both, a list of rows only repeats the table, but an object holds the table and more.
         tables.retain(|(name, _)| !fields[name].is_object());
         if let Some(fields) = fields.as_object_mut() {
