@@ -60,7 +60,9 @@ def survey(program: str, folder: Path, random: np.random.Generator, people: int 
     sample = data.drop(columns="x").assign(w=1 / chance)[is_taken]
     mean = pd.read_csv(fit(program, folder, sample, "--sampling-weights=w", *short) / "weighted.csv").iloc[0]
     errors, spreads = np.r_[errors, mean.estimate - 0.25], np.r_[spreads, mean.se]
-    luck = np.r_[(inverse @ design.T @ ability[:people])[1:] - [0.5, 0.3], np.average(ability[is_taken], weights=sample.w) - 0.25]
+    luck = np.r_[
+        (inverse @ design.T @ ability[:people])[1:] - [0.5, 0.3], np.average(ability[is_taken], weights=sample.w) - 0.25
+    ]
     return [*errors, *(np.abs(errors) < 1.96 * spreads), *luck]
 
 

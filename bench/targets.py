@@ -42,7 +42,10 @@ def nimble(bench: Bench) -> None:
         ("2PL, 500 x 25", "2pl", bench.find("2pl_500x25.csv") or bench.simulate("2pl", 500), [1, 3], []),
         ("Rasch, 500 x 25", "rasch", bench.find("rasch_500x25.csv") or bench.simulate("rasch", 500), [1, 3], []),
         ("Rasch, vocabulary", "rasch", bench.find("vocabulary_500x13.csv"), [1, 3], []),
-        *((f"Effects, {name}", "effects", bench.find(file), [1, 1], [0, 0.25, 2, 0.05]) for name, file in METAS.items()),
+        *(
+            (f"Effects, {name}", "effects", bench.find(file), [1, 1], [0, 0.25, 2, 0.05])
+            for name, file in METAS.items()
+        ),
         ("Density, 272 values", "density", bench.find("eruptions.csv"), [1, 3], [3.5, 2, 2, 0.2]),
     ]
     present = [(name, kind, data, *rest) for name, kind, data, *rest in cases if data]
