@@ -23,11 +23,13 @@ const CLIMBING: u64 = 64;
 const LEAST_ACCEPTANCE: f64 = 0.45;
 /// The first size of a surrogate that is forced on.
 const FORCED_SIZE: usize = 12;
-/// Joint sweeps are given up, from this meeting on, if they pass less often than this, or in one chain half as often.
+/// The meeting from which joint sweeps are judged.
 const JOINT_JUDGED: u64 = CONSULTS[2];
-const LEAST_JOINT_ACCEPTANCE: f64 = 0.3;
+/// They are given up if they pass less often than this, or in one chain half as often.
+/// One group's error then has places that hold a chain for long. Many groups' small errors only add up, and are allowed to.
+const LEAST_JOINT_ACCEPTANCE: f64 = 0.75;
 /// Their surrogate is costly, and is kept from then on while they pass this often.
-const GOOD_JOINT_ACCEPTANCE: f64 = 0.8;
+const GOOD_JOINT_ACCEPTANCE: f64 = 0.85;
 /// The two halves of this many last sweeps are compared.
 const COMPARED: usize = 80;
 /// In standard deviations: the most that a settled chain's two halves differ, and the most that two such chains do in
@@ -243,7 +245,8 @@ impl Tuning {
             self.surrogate_size = self.surrogate_size.saturating_mul(2);
         }
         let joint_rate = Tests::rate(traces.iter_mut().map(|trace| &mut trace.leaps)).unwrap_or(0.0);
-        let is_given_up = self.meeting.is_some() && sweeps >= JOINT_JUDGED && joint_rate < LEAST_JOINT_ACCEPTANCE;
+        let least = LEAST_JOINT_ACCEPTANCE.powf((self.crowds.len() as f64).sqrt()).max(0.3);
+        let is_given_up = self.meeting.is_some() && sweeps >= JOINT_JUDGED && joint_rate < least;
         if sweeps == self.warm_up && sweeps < MOST_STAGES * STAGE && (is_poor || is_given_up || is_unsettled(traces)) {
             self.warm_up += STAGE;
             self.effort = if is_poor || is_given_up { self.effort } else { MOST_EFFORT.min(2 * self.effort) };

@@ -96,6 +96,14 @@ fn convolve<S: Simd>(simd: S, values: &[f64], weights: &[f64; TAPS]) -> Vector<S
     sum
 }
 
+/// Appends masses with the zeros around them that [`Taps::spread`] reads, and returns where all that starts.
+pub(super) fn pad(masses: &[Block], padded: &mut Vec<Block>) -> usize {
+    let start = padded.len();
+    padded.resize(start + masses.len() + 5, Block::ZERO);
+    padded[start + 2..][..masses.len()].copy_from_slice(masses);
+    start
+}
+
 impl Taps {
     /// A curve's values at one block of the grid.
     #[inline(always)]
@@ -103,18 +111,15 @@ impl Taps {
         convolve(simd, &flat(curve)[self.0 + block * LANES..], &self.1)
     }
 
-    /// The transpose: adds a multiple of the masses in these blocks of the grid to a curve.
+    /// The transpose: adds a multiple of the masses in these blocks of the grid to a curve. They must be [`pad`]ded.
     #[inline(always)]
     pub fn spread<S: Simd>(
         &self,
         simd: S,
-        (masses, window): (&[Block], Range<usize>),
+        (padded, window): (&[Block], Range<usize>),
         factor: f64,
-        padded: &mut Vec<Block>,
         curve: &mut [Block],
     ) {
-        padded.clear();
-        padded.extend([Block::ZERO; 2].iter().chain(masses).chain(&[Block::ZERO; 3]));
         let (start, reversed) =
             (self.0 + window.start * LANES, std::array::from_fn(|tap| factor * self.1[TAPS - 1 - tap]));
         for (block, sum) in curve[start / LANES..].iter_mut().take(window.len() + 2).enumerate() {

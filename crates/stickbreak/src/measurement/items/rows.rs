@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use super::arrangement::Arrangement;
 use super::lists::{LEAST_PRODUCT, Listed};
-use super::offsets::Offsets;
+use super::offsets::{Offsets, pad};
 use crate::numerics::vector::{Block, Vector, clear, exp, splat, vectorised};
 
 pub(super) const BATCH: usize = 16;
@@ -189,6 +189,12 @@ impl Expected {
         weights: &[f64],
     ) {
         let (Self { parts, form, padded }, width) = (self, offsets.abilities.len());
+        // All are padded first, since a load that straddles two fresh stores has to wait for them.
+        let (mut starts, first) = ([0; BATCH], rows[0].index);
+        padded.clear();
+        for (start, row) in starts.iter_mut().zip(rows).filter(|_| !offsets.of_row.is_empty()) {
+            *start = pad(row.masses(), padded);
+        }
         for rows in rows.chunk_by(|a, b| arrangement.form_of_row[a.index] == arrangement.form_of_row[b.index]) {
             let listed =
                 Listed { list: arrangement.forms.sums.get(arrangement.form_of_row[rows[0].index] as usize), width };
@@ -204,7 +210,8 @@ impl Expected {
                         sum.add(mass.load(simd) * factor);
                     }
                 } else {
-                    offsets.taps(row.index).spread(simd, (row.masses(), row.window.clone()), factor, padded, form);
+                    let padded = &padded[starts[row.index - first]..];
+                    offsets.taps(row.index).spread(simd, (padded, row.window.clone()), factor, form);
                 }
             }
             listed.spread(simd, 1.0, form, 0, parts);

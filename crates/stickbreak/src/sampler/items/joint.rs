@@ -19,7 +19,7 @@ use crate::sampler::parts::{ChainState, Leap, Worker};
 use crate::sampler::tuning::{Meeting, Tuning};
 
 /// One sweep in this many is an ordinary one, so that no expansion can hold a chain. It also checks the grids.
-const ORDINARY_EVERY: u64 = 96;
+const ORDINARY_EVERY: u64 = 128;
 /// The first of those comes just before the chains meet for the second time.
 const FIRST_ORDINARY: u64 = 39;
 /// The runs of the populations in one sweep, with a trajectory of the items on each side of each.
@@ -28,7 +28,6 @@ const RUNS: usize = 2;
 const SHORT_SWEEPS: f64 = 0.03;
 /// With fewer answers to a typical item, the posterior is too wide for an expansion.
 const FEWEST_ANSWERS: f64 = 400.0;
-
 /// A pass must cost this many times what the expansions do.
 const LEAST_GAIN: usize = 3;
 const BINS: usize = 32;
