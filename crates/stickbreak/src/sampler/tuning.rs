@@ -25,9 +25,6 @@ const LEAST_ACCEPTANCE: f64 = 0.45;
 const FORCED_SIZE: usize = 12;
 /// The meeting from which joint sweeps are judged.
 const JOINT_JUDGED: u64 = CONSULTS[2];
-/// They are given up if they pass less often than this, or in one chain half as often.
-/// One group's error then has places that hold a chain for long. Many groups' small errors only add up, and are allowed to.
-const LEAST_JOINT_ACCEPTANCE: f64 = 0.75;
 /// Their surrogate is costly, and is kept from then on while they pass this often.
 const GOOD_JOINT_ACCEPTANCE: f64 = 0.85;
 /// The two halves of this many last sweeps are compared.
@@ -50,6 +47,8 @@ const WIDE_WEIGHT: f64 = 1e-3;
 pub(super) struct Place {
     pub position: Vec<f64>,
     pub spans: Vec<Span>,
+    /// Joint sweeps are given up if they pass less often than this, or in one chain half as often.
+    pub least_acceptance: f64,
 }
 
 /// The state about which a surrogate for joint sweeps is made.
@@ -245,7 +244,7 @@ impl Tuning {
             self.surrogate_size = self.surrogate_size.saturating_mul(2);
         }
         let joint_rate = Tests::rate(traces.iter_mut().map(|trace| &mut trace.leaps)).unwrap_or(0.0);
-        let least = LEAST_JOINT_ACCEPTANCE.powf((self.crowds.len() as f64).sqrt()).max(0.3);
+        let least = brought[0].place.as_ref().map_or(0.0, |place| place.least_acceptance);
         let is_given_up = self.meeting.is_some() && sweeps >= JOINT_JUDGED && joint_rate < least;
         if sweeps == self.warm_up && sweeps < MOST_STAGES * STAGE && (is_poor || is_given_up || is_unsettled(traces)) {
             self.warm_up += STAGE;

@@ -30,7 +30,12 @@ const SHORT_SWEEPS: f64 = 0.03;
 const FEWEST_ANSWERS: f64 = 400.0;
 /// A pass must cost this many times what the expansions do.
 const LEAST_GAIN: usize = 3;
+/// The people go in this many bins; or in twice as many, from so many people on, where a pass costs far more than bins do.
 const BINS: usize = 32;
+const MANY_PEOPLE: f64 = 100_000.0;
+/// The share of joint sweeps that must pass for one group of up to so many people, and the least that ever must.
+const LEAST_ACCEPTANCE: [f64; 2] = [0.75, 0.3];
+const FEW_PEOPLE: f64 = 10_000.0;
 
 /// What all chains share.
 pub(super) struct Joint {
@@ -56,6 +61,14 @@ impl Test<'_> {
         self.prior.test.guessing.is_none() && terms > 0 && (is_large || forces_surrogates())
     }
 
+    /// With few people, an expansion that often fails has places that hold a chain for long. With many, or in many groups,
+    /// it fails by a sum of small errors, and an ordinary sweep would cost much more.
+    pub(super) fn least_acceptance(&self) -> f64 {
+        let people: f64 = self.groups.iter().map(|group| group.units).sum();
+        let slack = self.groups.len() as f64 * (people / FEW_PEOPLE).max(1.0);
+        LEAST_ACCEPTANCE[0].powf(slack.sqrt()).max(LEAST_ACCEPTANCE[1])
+    }
+
     pub(super) fn expand(&self, meeting: &Meeting) -> Option<Joint> {
         let shares = self.record.layout().shares.iter().copied();
         let everyone = law::pooled(meeting.populations.iter().map(Vec::as_slice).zip(shares));
@@ -66,7 +79,8 @@ impl Test<'_> {
         let of_group = |(group, arrangement): (usize, &Arrangement)| {
             let (span, items) = (meeting.spans[group].mapped(map.shift, map.scale), reference.items_of(group));
             let exact = ItemLikelihood::new(arrangement, span, &items, &reference.coefficients);
-            Expansion::new(exact, &map.atoms(&meeting.populations[group]), BINS, moves)
+            let bins = if self.groups[group].units < MANY_PEOPLE { BINS } else { 2 * BINS };
+            Expansion::new(exact, &map.atoms(&meeting.populations[group]), bins, moves)
         };
         let expansions: Vec<_> = self.arrangements.par_iter().enumerate().map(of_group).collect::<Option<_>>()?;
         let mut joint = Joint { meeting: meeting.clone(), expansions, gauge: None };

@@ -144,7 +144,11 @@ impl<'a> Worker<'a> for ItemWorker<'a> {
             (self.test.wants_expansion().then(|| self.parameters.clone())?, self.to_reference());
         parameters.change_scale(map);
         let spans = state.spans.iter().map(|span| span.mapped(map.shift, map.scale)).collect();
-        Some(Place { position: self.test.space.position(&parameters), spans })
+        Some(Place {
+            position: self.test.space.position(&parameters),
+            spans,
+            least_acceptance: self.test.least_acceptance(),
+        })
     }
 
     fn exact(&mut self, group: usize, _: &[Atom]) -> Box<dyn Columns + '_> {
