@@ -28,9 +28,11 @@ fn assert_whole(scratch: &Scratch, kind: &str) {
     scratch.run("summary run --out again").ends(3, &[]);
     assert_eq!(numbers(&scratch.read("again/draws.csv")), draws, "{kind}");
     let again = numbers(&scratch.read("again/units.csv"));
+    // The run's scale may be one of 500 and 100.
+    let tolerance = 1e-6 * units.get("sd").into_iter().flatten().flatten().copied().fold(1.0, f64::max);
     for (name, old) in &units {
         let is_close = |(old, new): (&Option<f64>, &Option<f64>)| {
-            old.zip(*new).map_or(old == new, |(old, new)| (old - new).abs() < 1e-6)
+            old.zip(*new).map_or(old == new, |(old, new)| (old - new).abs() < tolerance)
         };
         assert!(old.iter().zip(&again[name]).all(is_close), "{kind}, {name}: {old:?} became {:?}", again[name]);
     }

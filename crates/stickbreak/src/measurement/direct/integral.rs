@@ -13,6 +13,8 @@ pub(super) const WIDEST_SPACING: f64 = 0.5;
 pub(super) const MOST_NODES: usize = 4_000;
 /// The nodes end where the integrand is this share of its peak.
 const LAST_NODE: f64 = 1e-8;
+/// The exponential of a mode within this distance is within the limits of a growth.
+const FARTHEST_MODE: f64 = 320.0;
 
 /// The nodes and weights of the eight-point Gauss-Hermite rule for a standard normal, from the middle outwards.
 pub(super) const HERMITE: [[f64; 2]; LANES / 2] = [
@@ -92,11 +94,13 @@ pub(super) fn of_curve<S: Simd, const DERIVATIVES: bool>(curve: &impl Curve, set
         let (gradient, information) = curve.derivatives(mode, mode_growth);
         (first, second) = (gradient, gradient * gradient - information);
     }
+    // A growth that starts at its limit would come back too soon if it were stepped.
+    let is_far = mode.abs().reduce_max() > FARTHEST_MODE;
     for stride in [spacing, -spacing] {
         let (ratio, mut growth, mut distance) = (exp(stride), mode_growth, zero);
         for _ in 0..MOST_NODES {
             distance += stride;
-            growth = (growth * ratio).max(1e-140).min(1e140);
+            growth = if is_far { exp(mode + distance) } else { growth * ratio }.max(1e-140).min(1e140);
             let ln_kernel = distance * distance.mul_add(0.5, from_centre) * precision;
             let value = exp(curve.ln_likelihood(mode + distance, growth) - ln_mode - ln_kernel);
             total += value;

@@ -141,3 +141,33 @@ impl Curve for (&Logistic, Option<usize>) {
         (gradient, information)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::integral::{Setting, of_curve};
+    use super::*;
+    use crate::numerics::normal;
+    use crate::numerics::vector::{LANES, vectorised};
+
+    /// The likelihood of seven like outcomes, under a kernel with this mean and standard deviation.
+    fn likelihood<S: Simd>(simd: S, events: f64, [mean, sd]: [f64; 2]) -> f64 {
+        let (curves, [rough, noise, ln_constant]) =
+            Logistic::new(simd, Block([events; LANES]), Block([7.0; LANES]), &[Block::ZERO; 7]);
+        let (rough, noise) = (rough.load(simd), noise.load(simd));
+        let setting = Setting { rough, noise, mean: splat(simd, mean), variance: splat(simd, sd * sd) };
+        let integral = of_curve::<S, false>(&(&curves, None), setting);
+        (integral.exponent.to_array()[0] + ln_constant.0[0]).exp() * integral.factor.to_array()[0]
+    }
+
+    #[test]
+    fn a_far_and_wide_kernel_gives_a_perfect_unit_its_mass_on_that_side() {
+        // Such a likelihood is nearly a step, whose mean place is the harmonic number of six.
+        let step: f64 = (1..7).map(|term| 1.0 / f64::from(term)).sum();
+        for [mean, sd] in [[200.0, 100.0], [400.0, 200.0], [700.0, 200.0]] {
+            for (events, side) in [(7.0, 1.0), (0.0, -1.0)] {
+                let found = vectorised!(simd => likelihood(simd, events, [side * mean, sd]));
+                assert!((found - normal::cdf((mean - step) / sd)).abs() < 1e-4, "{events}, {mean}: {found}");
+            }
+        }
+    }
+}
